@@ -1,0 +1,130 @@
+#include <cmath>
+#include <cstring>
+
+#include "schema/limits.hpp"
+#include "schema/messages.hpp"
+
+namespace loom {
+namespace {
+
+// Tables can share one long vector or string, so every size is checked before it is copied.
+void check_count(std::size_t count, std::size_t limit, std::string_view what) {
+  if (count > limit) fail(Fault::TooLarge, "the message has {} {}; the limit is {}", count, what, limit);
+}
+
+std::string read_name(const flatbuffers::String* name, std::string_view what) {
+  validate_name(name->string_view(), what);
+  return name->str();
+}
+
+std::vector<std::uint32_t> read_indices(const flatbuffers::Vector<std::uint32_t>* list, std::size_t& total) {
+  if (list == nullptr) return {};
+  total += list->size();
+  check_count(total, limits::indices, "indices");
+  return {list->begin(), list->end()};
+}
+
+double read_age(double seconds) {
+  constexpr double a_century = 3.2e9;
+  if (std::isnan(seconds) || seconds < 0 || seconds > a_century)
+    fail(Fault::Invalid, "{} seconds is no age", seconds);
+  return seconds;
+}
+
+template <class Table>
+auto unpack(const Table* table) {
+  typename Table::NativeTableType plain;
+  table->UnPackTo(&plain);
+  return plain;
+}
+
+Sender read_sender(const wire::Sender* sender) {
+  validate_name(sender->name()->string_view(), "the stream's name");
+  read_age(sender->run_age());
+  return unpack(sender);
+}
+
+std::shared_ptr<const Network> read_network(const wire::Snapshot& from) {
+  check_count(from.nodes()->size(), limits::nodes, "nodes");
+  check_count(from.inputs()->size(), limits::width, "inputs");
+  check_count(from.outputs()->size(), limits::width, "outputs");
+  auto network = std::make_shared<Network>();
+  std::size_t indices = 0;
+  for (const wire::Node* node : *from.nodes()) {
+    network->graph.add({node->op(), node->rows(), node->width(), read_indices(node->args(), indices),
+                        read_indices(node->indices(), indices)});
+  }
+  for (const wire::Input* input : *from.inputs()) {
+    network->inputs.push_back(
+        {read_name(input->name(), "an input's name"), input->low(), input->high(), input->base()});
+  }
+  for (const auto* name : *from.outputs()) network->outputs.push_back(read_name(name, "an output's name"));
+  network->view = from.view();
+  network->ranges_assumed = from.ranges_assumed();
+  return network;
+}
+
+Update read_update(const wire::Snapshot& from) {
+  Update update{read_sender(from.sender()), {}};
+  Snapshot& snapshot = update.snapshot;
+  snapshot.network = read_network(from);
+  snapshot.weights.assign(from.weights()->data(), from.weights()->data() + from.weights()->size());
+  snapshot.step = from.step();
+  check_count(from.scalars()->size(), limits::scalars, "scalars");
+  for (const wire::Scalar* scalar : *from.scalars()) {
+    snapshot.scalars.push_back({read_name(scalar->name(), "a scalar's name"), scalar->value()});
+  }
+  snapshot.doubt = flatbuffers::GetString(from.doubt());
+  snapshot.run = update.sender.run;
+  snapshot.sequence = update.sender.sequence;
+  snapshot.published =
+      Clock::now() - std::chrono::duration_cast<Clock::duration>(Seconds(read_age(from.age())));
+  validate(snapshot);
+  return update;
+}
+
+Message read_body(const wire::Message& message) {
+  if (message.body() == nullptr) fail(Fault::Malformed, "the message has no body");
+  switch (message.body_type()) {
+    case wire::Body::Hello: return Hello{read_sender(message.body_as_Hello()->sender())};
+    case wire::Body::Snapshot: return read_update(*message.body_as_Snapshot());
+    case wire::Body::Credit: return unpack(message.body_as_Credit());
+    case wire::Body::Refusal: return unpack(message.body_as_Refusal());
+    case wire::Body::StatusRequest: return StatusRequest{};
+    case wire::Body::Status: return unpack(message.body_as_Status());
+    case wire::Body::ScreenshotRequest: return unpack(message.body_as_ScreenshotRequest());
+    case wire::Body::Screenshot: return unpack(message.body_as_Screenshot());
+    case wire::Body::NONE: break;
+  }
+  // The verifier passes union members that it does not know.
+  fail(Fault::Unsupported, "message type {} is unknown", static_cast<int>(message.body_type()));
+}
+
+}  // namespace
+
+Message decode(const zmq::message_t& bytes, std::size_t size_limit) {
+  check_count(bytes.size(), size_limit, "bytes");
+  if (bytes.size() < FLATBUFFERS_MIN_BUFFER_SIZE)
+    fail(Fault::Malformed, "{} bytes are too few for a message", bytes.size());
+
+  // ZeroMQ leaves small messages at any address, and the verifier checks only relative alignment.
+  const auto* data = bytes.data<std::uint8_t>();
+  std::vector<std::uint64_t> aligned;
+  if (reinterpret_cast<std::uintptr_t>(data) % alignof(std::uint64_t) != 0) {
+    aligned.resize(bytes.size() / sizeof(std::uint64_t) + 1);
+    data = static_cast<const std::uint8_t*>(std::memcpy(aligned.data(), data, bytes.size()));
+  }
+
+  if (!wire::MessageBufferHasIdentifier(data)) fail(Fault::Malformed, "this is not a Pixel Loom message");
+  flatbuffers::Verifier verifier(data, bytes.size());
+  if (!wire::VerifyMessageBuffer(verifier)) fail(Fault::Malformed, "the message is truncated or corrupt");
+  const wire::Message& message = *wire::GetMessage(data);
+  if (message.version() != protocol_version) {
+    fail(Fault::WrongVersion,
+         "the message is of protocol version {} and its reader speaks {}; update the older side",
+         message.version(), protocol_version);
+  }
+  return read_body(message);
+}
+
+}  // namespace loom

@@ -1,0 +1,84 @@
+#include <random>
+
+#include "schema/messages.hpp"
+
+namespace loom {
+namespace {
+
+using flatbuffers::FlatBufferBuilder;
+using flatbuffers::Offset;
+
+/// Hands the builder's memory to ZeroMQ, which frees it once sent.
+template <class Table>
+zmq::message_t finish(FlatBufferBuilder& builder, Offset<Table> body) {
+  wire::FinishMessageBuffer(builder, wire::CreateMessage(builder, protocol_version,
+                                                         wire::BodyTraits<Table>::enum_value, body.Union()));
+  auto buffer = std::make_unique<flatbuffers::DetachedBuffer>(builder.Release());
+  const auto free = [](void* /*data*/, void* owner) {
+    delete static_cast<flatbuffers::DetachedBuffer*>(owner);
+  };
+  zmq::message_t message(buffer->data(), buffer->size(), free, buffer.get());
+  std::ignore = buffer.release();
+  return message;
+}
+
+template <class Plain>
+zmq::message_t pack(const Plain& body) {
+  FlatBufferBuilder builder;
+  return finish(builder, Plain::TableType::Pack(builder, &body));
+}
+
+template <class Items, class Make>
+auto create_tables(FlatBufferBuilder& builder, const Items& items, Make make) {
+  std::vector<decltype(make(items[0]))> offsets;
+  offsets.reserve(items.size());
+  for (const auto& item : items) offsets.push_back(make(item));
+  return builder.CreateVector(offsets);
+}
+
+}  // namespace
+
+zmq::message_t encode(const Sender& sender, const Snapshot& snapshot) {
+  const Network& network = *snapshot.network;
+  constexpr std::size_t usual_room_for_the_rest = 16384;
+  FlatBufferBuilder b(snapshot.weights.size() * sizeof(float) + usual_room_for_the_rest);
+  const auto nodes = create_tables(b, network.graph.nodes(), [&](const Node& node) {
+    return wire::CreateNodeDirect(b, node.op, node.rows, node.width, &node.args, &node.indices);
+  });
+  const auto inputs = create_tables(b, network.inputs, [&](const InputRange& input) {
+    return wire::CreateInput(b, b.CreateString(input.name), input.low, input.high, input.base);
+  });
+  const auto scalars = create_tables(b, snapshot.scalars, [&](const NamedScalar& scalar) {
+    return wire::CreateScalar(b, b.CreateString(scalar.name), scalar.value);
+  });
+  const auto outputs = b.CreateVectorOfStrings(network.outputs);
+  const auto doubt = b.CreateString(snapshot.doubt);
+  const auto head = wire::Sender::Pack(b, &sender);
+  const auto weights = b.CreateVector(snapshot.weights);
+  const double age = Seconds(Clock::now() - snapshot.published).count();
+  return finish(b, wire::CreateSnapshot(b, head, age, snapshot.step, scalars, inputs, network.ranges_assumed,
+                                        outputs, network.view, nodes, weights, doubt));
+}
+
+zmq::message_t encode(const Hello& hello) {
+  FlatBufferBuilder builder;
+  return finish(builder, wire::CreateHello(builder, wire::Sender::Pack(builder, &hello.sender)));
+}
+
+zmq::message_t encode(const Error& error) {
+  FlatBufferBuilder builder;
+  return finish(builder, wire::CreateRefusalDirect(builder, error.fault(), error.what()));
+}
+
+zmq::message_t encode(const Credit& credit) { return pack(credit); }
+zmq::message_t encode(const StatusRequest& request) { return pack(request); }
+zmq::message_t encode(const Status& status) { return pack(status); }
+zmq::message_t encode(const ScreenshotRequest& request) { return pack(request); }
+zmq::message_t encode(const Screenshot& screenshot) { return pack(screenshot); }
+
+std::uint64_t random_id() {
+  std::random_device source;
+  return std::uniform_int_distribution<std::uint64_t>(1)(source);
+}
+
+}  // namespace loom

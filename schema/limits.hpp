@@ -1,0 +1,37 @@
+// What a renderer accepts. docs/protocol.md lists the same figures.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace loom::limits {
+
+inline constexpr std::size_t mebi = std::size_t{1} << 20;
+
+inline constexpr std::size_t message_bytes = 96 * mebi;
+/// Past this ZeroMQ drops the connection unread, so the sender gets no reason.
+inline constexpr std::size_t transport_bytes = 512 * mebi;
+
+inline constexpr std::size_t weights = 16 * mebi;
+inline constexpr std::size_t nodes = 4096;
+/// Values in one node that depends on the input.
+inline constexpr std::size_t width = 16384;
+/// Values in all such nodes together.
+inline constexpr std::size_t features = mebi / 4;
+inline constexpr std::size_t multiplications_per_pixel = 32 * mebi;
+/// Values and multiplications of the nodes that run once per snapshot.
+inline constexpr std::size_t constant_values = 64 * mebi;
+inline constexpr std::size_t constant_multiplications = 1024 * mebi;
+/// Arguments and indices of all nodes together.
+inline constexpr std::size_t indices = 4 * mebi;
+
+inline constexpr std::size_t scalars = 64;
+inline constexpr std::size_t name_bytes = 128;
+inline constexpr std::size_t doubt_bytes = 512;
+
+inline constexpr std::size_t runs = 256;
+inline constexpr std::size_t held_bytes = 1024 * mebi;
+inline constexpr std::uint32_t picture_side = 8192;
+inline constexpr std::size_t screenshot_bytes = 1024 * mebi;
+
+}  // namespace loom::limits

@@ -1,0 +1,52 @@
+// Messages become plain structs here, and nothing past this boundary reads a peer's bytes.
+#pragma once
+
+#include <span>
+#include <variant>
+
+#include <zmq.hpp>
+
+#include "schema/error.hpp"
+#include "schema/snapshot.hpp"
+
+namespace loom {
+
+inline constexpr std::uint32_t protocol_version = 1;
+
+using Sender = wire::SenderT;
+using Credit = wire::CreditT;
+using Refusal = wire::RefusalT;
+using StatusRequest = wire::StatusRequestT;
+using Status = wire::StatusT;
+using ScreenshotRequest = wire::ScreenshotRequestT;
+using Screenshot = wire::ScreenshotT;
+
+struct Hello {
+  Sender sender;
+};
+
+struct Update {
+  Sender sender;
+  Snapshot snapshot;
+};
+
+using Message =
+    std::variant<Hello, Update, Credit, Refusal, StatusRequest, Status, ScreenshotRequest, Screenshot>;
+
+/// Verifies and validates. Throws an Error that can go back to the sender.
+Message decode(const zmq::message_t& bytes, std::size_t size_limit);
+
+zmq::message_t encode(const Sender& sender, const Snapshot& snapshot);
+zmq::message_t encode(const Hello& hello);
+zmq::message_t encode(const Credit& credit);
+/// As a Refusal.
+zmq::message_t encode(const Error& error);
+zmq::message_t encode(const StatusRequest& request);
+zmq::message_t encode(const Status& status);
+zmq::message_t encode(const ScreenshotRequest& request);
+zmq::message_t encode(const Screenshot& screenshot);
+
+/// A nonzero id for a run or a renderer. It leaves every seeded generator alone.
+std::uint64_t random_id();
+
+}  // namespace loom

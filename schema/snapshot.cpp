@@ -1,0 +1,115 @@
+#include "schema/snapshot.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+#include "schema/error.hpp"
+#include "schema/limits.hpp"
+
+namespace loom {
+namespace {
+
+bool is_control(char c) { return static_cast<unsigned char>(c) < 0x20 || c == 0x7f; }
+
+void validate_text(std::string_view text, std::size_t limit, std::string_view what) {
+  if (text.size() > limit)
+    fail(Fault::TooLarge, "{} has {} bytes; the limit is {}", what, text.size(), limit);
+  if (std::ranges::any_of(text, is_control)) fail(Fault::Invalid, "{} holds a control character", what);
+}
+
+}  // namespace
+
+void validate_name(std::string_view name, std::string_view what) {
+  if (name.empty()) fail(Fault::Invalid, "{} is empty", what);
+  validate_text(name, limits::name_bytes, what);
+}
+
+void validate(std::span<const InputRange> inputs) {
+  if (inputs.empty()) fail(Fault::Invalid, "the network has no inputs");
+  if (inputs.size() > limits::width) {
+    fail(Fault::TooLarge, "the network has {} inputs; the limit is {}", inputs.size(), limits::width);
+  }
+  for (const InputRange& input : inputs) {
+    validate_name(input.name, "an input's name");
+    if (!std::isfinite(input.high - input.low) || input.high == input.low || !std::isfinite(input.base)) {
+      fail(Fault::Invalid,
+           "input '{}' runs from {} to {} with base {}; it needs finite numbers and two different ends",
+           input.name, input.low, input.high, input.base);
+    }
+  }
+}
+
+void validate(const Network& network) {
+  const Graph& graph = network.graph;
+  if (graph.size() == 0) fail(Fault::Invalid, "the graph has no nodes");
+  graph.check_limits();
+  validate(network.inputs);
+  for (const Node& node : graph.nodes()) {
+    if (node.op == Op::Input && (node.width != network.inputs.size() || !node.args.empty())) {
+      fail(Fault::Invalid, "the graph takes {} inputs but {} are described", node.width,
+           network.inputs.size());
+    }
+  }
+  if (graph.output().rows != 1 || graph.output().width != network.outputs.size()) {
+    fail(Fault::Invalid, "the network gives {} outputs but {} are named", graph.output().size(),
+         network.outputs.size());
+  }
+  for (const std::string& name : network.outputs) validate_name(name, "an output's name");
+  if (const std::string why = view_mismatch(network.view, network); !why.empty())
+    throw Error(Fault::Invalid, why);
+}
+
+void validate(const Snapshot& snapshot) {
+  validate(*snapshot.network);
+  if (const std::size_t needed = snapshot.network->graph.weight_count(); needed != snapshot.weights.size()) {
+    fail(Fault::Invalid, "the graph needs {} weights but the message has {}", needed,
+         snapshot.weights.size());
+  }
+  for (const NamedScalar& scalar : snapshot.scalars) validate_name(scalar.name, "a scalar's name");
+  validate_text(snapshot.doubt, limits::doubt_bytes, "the reason for doubt");
+}
+
+std::string one_line(std::string_view text) {
+  text = text.substr(0, limits::doubt_bytes);
+  return {text.begin(), std::ranges::find_if(text, is_control)};
+}
+
+std::string view_name(View view) {
+  std::string name = wire::EnumNameView(view);
+  for (char& c : name) c = static_cast<char>(std::tolower(c));
+  return name;
+}
+
+View parse_view(std::string_view name) {
+  std::string known;
+  for (const View view : wire::EnumValuesView()) {
+    if (name == view_name(view)) return view;
+    known += (known.empty() ? "" : ", ") + view_name(view);
+  }
+  fail(Fault::Invalid, "there is no view '{}'; choose one of {}", name, known);
+}
+
+std::string view_mismatch(View view, const Network& network) {
+  const std::size_t inputs = network.inputs.size();
+  const std::size_t outputs = network.outputs.size();
+  if (view > View::MAX)
+    return std::format("view {} is unknown; the renderer may need an update", static_cast<int>(view));
+  if (view == View::Rgb && outputs < 3) {
+    return std::format("the rgb view needs 3 outputs and this network has {}; use the scalar view", outputs);
+  }
+  if (view == View::Loom && (inputs != 2 || outputs != 3)) {
+    return std::format(
+        "the loom view needs 2 inputs and 3 outputs, and this network has {} and {}; use another view",
+        inputs, outputs);
+  }
+  return {};
+}
+
+View resolve_view(View wanted, const Network& network) {
+  if (wanted != View::Auto && view_mismatch(wanted, network).empty()) return wanted;
+  if (network.view != View::Auto) return network.view;
+  return network.outputs.size() == 3 ? View::Rgb : View::Scalar;
+}
+
+}  // namespace loom
