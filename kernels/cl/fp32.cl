@@ -1,0 +1,146 @@
+// The float32 kernel, for CPU vectors and for any GPU.
+//
+// A team of TEAM_X x TEAM_Y work items evaluates one tile. Values live in an arena with one row for
+// each feature; a row is COLUMNS x TEAM_X reals. Items divide the pixels by x and the features by y.
+// On a CPU, or for a narrow network on a GPU, a team is a single item and needs no barrier.
+
+#define TEAM (TEAM_X * TEAM_Y)
+#define ROW (COLUMNS * TEAM_X)
+#define TEAM_ITEM_X ((uint)get_local_id(0) % TEAM_X)
+#define TEAM_ITEM_Y ((uint)get_local_id(0) / TEAM_X % TEAM_Y)
+
+#if IN_REGISTERS
+#define FEATURE_LOOP UNROLL
+#define DEPTH_LOOP UNROLL
+#elif TEAM == 1
+#define FEATURE_LOOP _Pragma("unroll 1")
+#define DEPTH_LOOP _Pragma("unroll 2")
+#else
+#define FEATURE_LOOP _Pragma("unroll 1")
+#define DEPTH_LOOP _Pragma("unroll 8")
+#endif
+
+#if TEAM == 1
+#define TEAM_BARRIER
+#else
+#define TEAM_BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
+
+#define EACH_FEATURE(i, count) FEATURE_LOOP for (int i = TEAM_ITEM_Y; i < (count); i += TEAM_Y)
+#define EACH_COLUMN(c) UNROLL for (int c = 0; c < COLUMNS; c++)
+// `arena` already points at this item's first column.
+#define AT(row, c) arena[(row) * ROW + (c) * TEAM_X]
+
+INLINE void load_block(float* to, global const float* from, int block) {
+#if LANES <= 4 && !CPU
+  if (block % 4 == 0) {
+    UNROLL for (int j = 0; j < MAX_BLOCK; j += 4) {
+      if (j < block) vstore4(*(global const float4*)(from + j), 0, to + j);
+    }
+    return;
+  }
+#endif
+  UNROLL for (int j = 0; j < MAX_BLOCK; j++) {
+    if (j < block) to[j] = from[j];
+  }
+}
+
+// Each item keeps `block` outputs of its pixels in registers while it runs down the inputs.
+// Weights are [blocks][1 + depth][block], the biases first.
+INLINE void linear(ARENA real* arena, int to, int from, global const float* weights, int depth, int blocks,
+                   int block) {
+  EACH_FEATURE(b, blocks) {
+    global const float* column = weights + b * (depth + 1) * block;
+    float w[MAX_BLOCK];
+    real sums[MAX_BLOCK][COLUMNS];
+    load_block(w, column, block);
+    UNROLL for (int j = 0; j < MAX_BLOCK; j++) {
+      if (j < block)
+        EACH_COLUMN(c) sums[j][c] = (real)w[j];
+    }
+    DEPTH_LOOP for (int k = 0; k < depth; k++) {
+      load_block(w, column + (k + 1) * block, block);
+      UNROLL for (int j = 0; j < MAX_BLOCK; j++) {
+        if (j < block)
+          EACH_COLUMN(c) sums[j][c] += AT(from + k, c) * w[j];
+      }
+    }
+    UNROLL for (int j = 0; j < MAX_BLOCK; j++) {
+      if (j < block)
+        EACH_COLUMN(c) AT(to + b * block + j, c) = sums[j][c];
+    }
+  }
+}
+
+// The graph. It leaves its outputs in the arena from row OUTPUT_ROW on.
+INLINE void network(ARENA real* arena, global const float* weights, const real* u, const real* v) {
+  // GENERATED
+}
+
+INLINE void store_pixels(const Frame* frame, global int* row, uint column, whole pixels) {
+  if (column + LANES <= frame->width) {
+    WIDE(vstore)(pixels, 0, row + column);
+    return;
+  }
+  int each[LANES];
+  WIDE(vstore)(pixels, 0, each);
+  UNROLL for (int lane = 0; lane < LANES; lane++) {
+    if (column + lane < frame->width) row[column + lane] = each[lane];
+  }
+}
+
+INLINE whole lane_numbers(void) {
+  int numbers[LANES];
+  UNROLL for (int lane = 0; lane < LANES; lane++)
+    numbers[lane] = lane;
+  return WIDE(vload)(0, numbers);
+}
+
+INLINE void render_tile(const Frame* frame, ARENA real* arena, global const float* weights, global int* out,
+                        uint tile) {
+  const int row = tile / frame->tiles_per_row;
+  int first[COLUMNS];
+  real u[COLUMNS], v[COLUMNS];
+  EACH_COLUMN(c) {
+    first[c] = (tile % frame->tiles_per_row * ROW + c * TEAM_X + TEAM_ITEM_X) * LANES;
+    u[c] = frame_x(frame, first[c] + lane_numbers());
+    v[c] = frame_y(frame, row);
+  }
+  if (frame->warp)
+    EACH_COLUMN(c) warp_point(frame, &u[c], &v[c]);
+
+  network(arena, weights, u, v);
+
+  if (frame->target == TARGET_FIELD) {
+    EACH_FEATURE(i, OUTPUTS) {
+      global int* to = field_row(frame, out, i, row);
+      if (to)
+        EACH_COLUMN(c) store_pixels(frame, to, first[c], WIDE(as_int)(AT(OUTPUT_ROW + i, c)));
+    }
+  }
+#if OUTPUTS >= 3
+  else if (TEAM_ITEM_Y == 0) {
+    EACH_COLUMN(c) {
+      whole pixels = shade(frame, first[c] + lane_numbers(), row, AT(OUTPUT_ROW, c), AT(OUTPUT_ROW + 1, c),
+                           AT(OUTPUT_ROW + 2, c));
+      store_pixels(frame, out + (size_t)row * frame->width, first[c], pixels);
+    }
+  }
+#endif
+}
+
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void render(
+    Frame frame, global const float* restrict weights, global int* restrict out, global real* scratch) {
+#if IN_SCRATCH
+  global real* arena = scratch + get_group_id(0) * (ARENA_ROWS * ROW);
+#else
+  ARENA real arena[ARENA_ROWS * ROW];
+#endif
+  // A team of several items is a whole group, so all of them go round this loop together.
+  const uint team = TEAM == 1 ? get_global_id(0) : get_group_id(0);
+  const uint teams = get_global_size(0) / TEAM;
+  for (uint tile = frame.first_tile + team; tile < frame.end_tile; tile += teams) {
+    render_tile(&frame, arena + TEAM_ITEM_X, weights, out, tile);
+    TEAM_BARRIER;
+  }
+}

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "kernels/kernel.hpp"
+
+namespace loom {
+
+KernelSource generate_fp32(const Graph& plan, Backend backend, const DeviceTraits& device);
+std::optional<KernelSource> generate_tensor(const Graph& plan, Backend backend);
+
+}  // namespace loom
