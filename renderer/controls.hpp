@@ -1,0 +1,61 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+
+#include "renderer/views/scene.hpp"
+#include "schema/messages.hpp"
+
+namespace loom {
+
+struct Surface {
+  /// In pixels. Zero while the window is minimised.
+  Size size;
+  float scale = 1;
+};
+
+/// What has happened since the render thread last looked.
+struct Inbox {
+  /// Set when the window has changed or needs drawing again.
+  std::optional<Surface> surface;
+  int stream_steps = 0;
+  int view_steps = 0;
+  /// Each with the peer that asks.
+  std::vector<std::pair<std::string, ScreenshotRequest>> screenshots;
+};
+
+/// How every other thread reaches the render thread, which sleeps until one does.
+class Controls {
+ public:
+  template <class Change>
+  void post(Change change) {
+    const std::scoped_lock lock(mutex_);
+    change(inbox_);
+    posted_ = true;
+    changed_.notify_one();
+  }
+  void wake() {
+    post([](Inbox&) {});
+  }
+
+  Inbox wait_until(Clock::time_point deadline) {
+    std::unique_lock lock(mutex_);
+    changed_.wait_until(lock, stop_.get_token(), deadline, [&] { return posted_; });
+    posted_ = false;
+    return std::exchange(inbox_, {});
+  }
+
+  void stop() { stop_.request_stop(); }
+  [[nodiscard]] std::stop_token stop_token() const { return stop_.get_token(); }
+
+ private:
+  std::stop_source stop_;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  Inbox inbox_;
+  bool posted_ = false;
+};
+
+}  // namespace loom

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "kernels/kernel.hpp"
+#include "renderer/opencl/cl.hpp"
+
+namespace loom {
+
+struct Device {
+  cl::Device handle;
+  std::string name;
+  std::string platform;
+  std::string driver;
+  bool gpu = false;
+  std::uint32_t units = 1;
+  DeviceTraits traits;
+};
+
+/// Every usable device, the likely fastest first. Throws if there is none.
+std::vector<Device> list_devices();
+
+/// By "cpu", "gpu", a place in the list, or a part of a name. Empty means the first.
+Device choose_device(const std::vector<Device>& devices, std::string_view wanted);
+
+}  // namespace loom

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+
+#include "renderer/opencl/compute.hpp"
+
+namespace loom {
+
+struct BuiltKernel {
+  KernelSource source;
+  cl::Program program;
+};
+
+/// Runs one generated kernel on one set of weights at a time.
+class Evaluator {
+ public:
+  Evaluator(Compute compute, std::shared_ptr<const BuiltKernel> built);
+
+  /// Uploads into the spare read-only buffer, and then swaps it in: no launch sees two updates.
+  void load(const Reference& constants);
+
+  /// Readies a frame for advance().
+  void start(Frame& frame) const;
+  /// Evaluates the next part of the frame, about `budget` long, and returns the kernel's milliseconds.
+  /// Short launches keep the window alive, and stay clear of the watchdogs of display drivers.
+  double advance(Frame& frame, const cl::Buffer& out, Seconds budget);
+  [[nodiscard]] static bool finished(const Frame& frame) {
+    return frame.end_tile == frame.tiles_per_row * frame.height;
+  }
+
+  /// A whole frame's field, one plane for each output.
+  std::vector<float> field(Frame frame);
+
+  [[nodiscard]] const std::shared_ptr<const BuiltKernel>& built() const { return built_; }
+
+ private:
+  Compute compute_;
+  std::shared_ptr<const BuiltKernel> built_;
+  cl::Kernel kernel_;
+  cl::Buffer live_;
+  cl::Buffer spare_;
+  cl::Buffer scratch_;
+  cl::Buffer field_;
+  std::uint32_t most_groups_;
+  /// Zero until a launch has been timed.
+  double tiles_per_second_ = 0;
+};
+
+}  // namespace loom

@@ -1,0 +1,26 @@
+#include <pthread.h>
+
+#include <csignal>
+
+#include "renderer/platform/signals.hpp"
+
+namespace loom {
+
+StopSignals::StopSignals(std::function<void()> on_signal) {
+  // Blocked and waited for, because the LLVM inside OpenCL drivers installs handlers of its own.
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  thread_ = std::jthread([signals, on_signal = std::move(on_signal)](const std::stop_token& stop) {
+    for (int number = 0; sigwait(&signals, &number) == 0 && !stop.stop_requested();) on_signal();
+  });
+}
+
+StopSignals::~StopSignals() {
+  thread_.request_stop();
+  pthread_kill(thread_.native_handle(), SIGINT);
+}
+
+}  // namespace loom

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "schema/endpoint.hpp"
+
+namespace loom {
+
+/// The sole right to listen on an endpoint, held until destruction or death.
+///
+/// Binding in ZeroMQ removes whatever is at the path, be it a live renderer's socket or somebody's file.
+/// So the claim comes first, and throws unless the path is free or holds a dead socket.
+class EndpointClaim {
+ public:
+  explicit EndpointClaim(Endpoint endpoint);
+  ~EndpointClaim();
+  EndpointClaim(const EndpointClaim&) = delete;
+  EndpointClaim& operator=(const EndpointClaim&) = delete;
+
+  [[nodiscard]] const Endpoint& endpoint() const { return endpoint_; }
+
+ private:
+  Endpoint endpoint_;
+  int lock_ = -1;
+};
+
+}  // namespace loom

@@ -1,0 +1,143 @@
+#include "renderer/receiving/receiver.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "schema/limits.hpp"
+
+namespace loom {
+namespace {
+
+constexpr std::chrono::milliseconds credit_interval{100};
+constexpr std::chrono::seconds log_interval{2};
+
+}  // namespace
+
+Receiver::Receiver(const EndpointClaim& claim, Streams& streams, Handlers handlers)
+    : streams_(streams),
+      handlers_(std::move(handlers)),
+      socket_(context_, zmq::socket_type::router),
+      waker_(context_) {
+  socket_.set(zmq::sockopt::linger, 0);
+  socket_.set(zmq::sockopt::router_mandatory, true);
+  socket_.set(zmq::sockopt::maxmsgsize, static_cast<std::int64_t>(limits::transport_bytes));
+  socket_.set(zmq::sockopt::rcvhwm, 4);
+  socket_.set(zmq::sockopt::sndhwm, 64);
+  try {
+    socket_.bind(claim.endpoint().address());
+  } catch (const zmq::error_t& error) {
+    fail(Fault::Unavailable, "cannot listen on {}: {}; choose another --endpoint", claim.endpoint().address(),
+         error.what());
+  }
+  using std::filesystem::perms;
+  std::filesystem::permissions(claim.endpoint().path(), perms::owner_read | perms::owner_write);
+  thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+Receiver::~Receiver() {
+  thread_.request_stop();
+  waker_.wake();
+}
+
+void Receiver::reply(std::string peer, zmq::message_t message) {
+  const std::scoped_lock lock(mutex_);
+  replies_.emplace_back(std::move(peer), std::move(message));
+  waker_.wake();
+}
+
+void Receiver::send_credits_soon() {
+  credits_wanted_ = true;
+  waker_.wake();
+}
+
+void Receiver::run(const std::stop_token& stop) {
+  Clock::time_point next_credits;
+  std::uint64_t announced = 0;
+  bool any_live = false;
+  while (!stop.stop_requested()) {
+    const auto until_credits =
+        std::chrono::ceil<std::chrono::milliseconds>(std::max(next_credits - Clock::now(), {}));
+    waker_.wait(socket_, ZMQ_POLLIN, any_live ? until_credits : std::chrono::milliseconds(-1));
+    try {
+      any_live = receive_one() || any_live;
+      send_replies();
+      if (credits_wanted_.exchange(false) || Clock::now() >= next_credits) {
+        any_live = send_credits();
+        next_credits = Clock::now() + credit_interval;
+      }
+    } catch (const std::exception& error) {
+      spdlog::error("a message was dropped: {}", error.what());
+    }
+    if (const std::uint64_t version = streams_.version(); std::exchange(announced, version) != version)
+      handlers_.streams_changed();
+  }
+}
+
+bool Receiver::receive_one() {
+  zmq::message_t peer;
+  zmq::message_t bytes;
+  if (!socket_.recv(peer, zmq::recv_flags::dontwait) || !socket_.recv(bytes)) return false;
+  try {
+    if (bytes.more()) {
+      while (bytes.more() && socket_.recv(bytes)) {
+      }
+      fail(Fault::Malformed, "the message has several parts; it must have one");
+    }
+    handle(peer.to_string(), decode(bytes, limits::message_bytes));
+  } catch (const Error& error) {
+    reject(peer.to_string(), error);
+  }
+  return true;
+}
+
+void Receiver::handle(const std::string& peer, Message message) {
+  if (auto* update = std::get_if<Update>(&message)) {
+    send(peer, encode(streams_.update(peer, std::move(*update), Clock::now())));
+  } else if (const auto* hello = std::get_if<Hello>(&message)) {
+    send(peer, encode(streams_.hello(peer, hello->sender, Clock::now())));
+  } else if (std::holds_alternative<StatusRequest>(message)) {
+    send_credits();  // So that a publisher that has just ended is not reported as connected.
+    Status status;
+    status.json = handlers_.status(rejected_);
+    send(peer, encode(status));
+  } else if (auto* request = std::get_if<ScreenshotRequest>(&message)) {
+    handlers_.screenshot(peer, std::move(*request));
+  } else {
+    fail(Fault::Invalid, "only a renderer sends this type of message");
+  }
+}
+
+void Receiver::reject(const std::string& peer, const Error& error) {
+  ++rejected_;
+  if (Clock::now() >= next_log_) {
+    spdlog::warn("rejected a message ({} so far): {:?}", rejected_, std::string_view(error.what()));
+    next_log_ = Clock::now() + log_interval;
+  }
+  send(peer, encode(error));
+}
+
+void Receiver::send(const std::string& peer, zmq::message_t message) {
+  try {
+    // A full queue means a frozen peer, which will ask again when it thaws.
+    if (socket_.send(zmq::buffer(peer), zmq::send_flags::sndmore | zmq::send_flags::dontwait)) {
+      socket_.send(message, zmq::send_flags::dontwait);
+    }
+  } catch (const zmq::error_t& error) {
+    if (error.num() != EHOSTUNREACH) throw;
+    streams_.disconnect(peer);
+  }
+}
+
+void Receiver::send_replies() {
+  std::unique_lock lock(mutex_);
+  auto replies = std::exchange(replies_, {});
+  lock.unlock();
+  for (auto& [peer, message] : replies) send(peer, std::move(message));
+}
+
+bool Receiver::send_credits() {
+  const auto credits = streams_.credits(Clock::now());
+  for (const auto& [peer, credit] : credits) send(peer, encode(credit));
+  return !credits.empty();
+}
+
+}  // namespace loom

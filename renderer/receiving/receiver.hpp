@@ -1,0 +1,56 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <thread>
+
+#include "renderer/receiving/endpoint_claim.hpp"
+#include "renderer/receiving/streams.hpp"
+#include "schema/waker.hpp"
+
+namespace loom {
+
+/// The renderer's socket, and the thread that reads it.
+class Receiver {
+ public:
+  /// These run on the receiver's thread.
+  struct Handlers {
+    std::function<void()> streams_changed;
+    std::function<std::string(std::uint64_t rejected)> status;
+    /// Its answer comes later, through reply().
+    std::function<void(std::string peer, ScreenshotRequest)> screenshot;
+  };
+
+  Receiver(const EndpointClaim& claim, Streams& streams, Handlers handlers);
+  ~Receiver();
+  Receiver(const Receiver&) = delete;
+  Receiver& operator=(const Receiver&) = delete;
+
+  /// For other threads.
+  void reply(std::string peer, zmq::message_t message);
+  void send_credits_soon();
+
+ private:
+  void run(const std::stop_token& stop);
+  bool receive_one();
+  void handle(const std::string& peer, Message message);
+  void reject(const std::string& peer, const Error& error);
+  void send(const std::string& peer, zmq::message_t message);
+  void send_replies();
+  /// Sending is also how a dead peer is found. Returns whether any run was live.
+  bool send_credits();
+
+  Streams& streams_;
+  Handlers handlers_;
+  zmq::context_t context_;
+  zmq::socket_t socket_;
+  Waker waker_;
+  std::mutex mutex_;
+  std::vector<std::pair<std::string, zmq::message_t>> replies_;
+  std::atomic<bool> credits_wanted_ = false;
+  std::uint64_t rejected_ = 0;
+  Clock::time_point next_log_;
+  std::jthread thread_;
+};
+
+}  // namespace loom

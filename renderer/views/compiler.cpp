@@ -1,0 +1,118 @@
+#include "renderer/views/compiler.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <cmath>
+
+#include "renderer/views/check.hpp"
+#include "schema/error.hpp"
+
+namespace loom {
+namespace {
+
+constexpr std::size_t kept_shapes = 32;
+
+std::vector<Backend> allowed_backends(const Device& device, std::optional<Backend> only) {
+  std::vector<Backend> backends = backends_for(device.traits);
+  if (!only) return backends;
+  if (std::ranges::find(backends, *only) == backends.end()) {
+    fail(Fault::Unavailable, "{} cannot run the {} back end; `loom-renderer devices` lists those that it can",
+         device.name, backend_name(*only));
+  }
+  std::erase_if(backends,
+                [&](Backend other) { return other != *only && (is_exact(*only) || !is_exact(other)); });
+  return backends;
+}
+
+}  // namespace
+
+Compiler::Compiler(const Compute& compute, std::optional<Backend> only, std::function<void()> on_built)
+    : compute_(compute.with_own_queue()),
+      backends_(allowed_backends(compute.device, only)),
+      on_built_(std::move(on_built)),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+std::shared_ptr<const Compiled> Compiler::find(const std::shared_ptr<const Snapshot>& snapshot) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = std::ranges::find_if(
+      entries_, [&](const auto& entry) { return entry->network->graph == snapshot->network->graph; });
+  if (found != entries_.end()) {
+    entries_.splice(entries_.begin(), entries_, found);
+  } else {
+    entries_.push_front(std::make_shared<Entry>(Entry{snapshot->network, snapshot, nullptr}));
+    if (entries_.size() > kept_shapes) entries_.pop_back();
+    wanted_.notify_one();
+  }
+  return entries_.front()->compiled;
+}
+
+std::shared_ptr<Compiler::Entry> Compiler::next_job() const {
+  const auto found =
+      std::ranges::find_if(entries_, [](const auto& entry) { return entry->trial != nullptr; });
+  return found == entries_.end() ? nullptr : *found;
+}
+
+void Compiler::run(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  std::shared_ptr<Entry> job;
+  while (wanted_.wait(lock, stop, [&] { return (job = next_job()) != nullptr; }) && !stop.stop_requested()) {
+    // The exact kernel comes in a round of its own, so that a picture need not wait for the fast one.
+    const bool first_round = job->compiled == nullptr;
+    Compiled compiled = first_round ? Compiled{} : *job->compiled;
+    lock.unlock();
+    try {
+      if (first_round) {
+        compiled.plan = std::make_shared<Plan>(job->network->graph);
+        compiled.exact = build(*compiled.plan, job->trial, true, compiled.problem);
+      } else {
+        std::string unimportant;
+        compiled.fast = build(*compiled.plan, job->trial, false, unimportant);
+      }
+    } catch (const std::exception& error) {
+      compiled.problem = explain(error);
+    }
+    lock.lock();
+    if (!first_round || !compiled.exact || is_exact(backends_.front())) job->trial = nullptr;
+    job->compiled = std::make_shared<const Compiled>(std::move(compiled));
+    on_built_();
+  }
+}
+
+std::shared_ptr<const BuiltKernel> Compiler::build(const Plan& plan,
+                                                   const std::shared_ptr<const Snapshot>& trial, bool exact,
+                                                   std::string& problem) {
+  const Scene scene = sampled({.snapshot = trial, .view = View::Auto, .size = {}}, {6, 4});
+  const Reference constants = plan.constants(trial->weights, scene.slice());
+  const std::vector<float> truth = reference_field(scene);
+  std::shared_ptr<const BuiltKernel> first_built;
+  for (const Backend backend : backends_) {
+    if (is_exact(backend) != exact) continue;
+    try {
+      const Clock::time_point start = Clock::now();
+      std::optional<KernelSource> source = generate(plan, backend, compute_.device.traits);
+      if (!source) continue;
+      auto built = std::make_shared<const BuiltKernel>(BuiltKernel{*source, compute_.build(*source)});
+      // Some drivers finish compiling at the first launch, so this also keeps that off the render thread.
+      Evaluator evaluator(compute_, built);
+      evaluator.load(constants);
+      const double error = worst_error(View::Scalar, evaluator.field(scene.frame()), truth);
+      spdlog::info("the {} kernel for a new shape took {:.2f} s", backend_name(backend),
+                   Seconds(Clock::now() - start).count());
+      if (error <= 2 * sample_tolerance) return built;
+      // Overflow, or weights that magnify rounding, say nothing against a float32 kernel.
+      if (exact && (std::isinf(error) || error <= rounding_error(scene, truth))) return built;
+      if (exact)
+        fail(Fault::Unavailable,
+             "the driver's build of the kernel is {:.0f}/255 away from float64; try another --device", error);
+      if (!first_built) first_built = built;
+    } catch (const std::exception& error) {
+      problem = explain(error);
+      spdlog::warn("the {} back end failed: {}", backend_name(backend), problem);
+    }
+  }
+  // If every fast kernel is off, these weights need more than half precision. Later ones may not, and
+  // each update is checked again.
+  return first_built;
+}
+
+}  // namespace loom
