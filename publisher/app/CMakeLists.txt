@@ -1,0 +1,16 @@
+find_package(Torch CONFIG REQUIRED GLOBAL)
+find_package(spdlog CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(PNG REQUIRED)
+find_package(libjpeg-turbo 3 CONFIG REQUIRED)
+find_library(EXIF_LIBRARY exif REQUIRED)
+find_path(EXIF_INCLUDE_DIR libexif/exif-data.h REQUIRED)
+
+add_library(loom_pictures STATIC picture_file.cpp picture_generated.cpp)
+target_include_directories(loom_pictures PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(loom_pictures SYSTEM PRIVATE ${EXIF_INCLUDE_DIR})
+target_link_libraries(loom_pictures PRIVATE PNG::PNG libjpeg-turbo::turbojpeg ${EXIF_LIBRARY})
+
+add_executable(loom-publisher demos.cpp main.cpp)
+target_link_libraries(loom-publisher PRIVATE loom_pictures pixelloom torch CLI11::CLI11 spdlog::spdlog)
+install(TARGETS loom-publisher DESTINATION bin COMPONENT publisher)

@@ -1,0 +1,53 @@
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <CLI/CLI.hpp>
+#include <format>
+#include <iostream>
+
+#include "publisher/app/demos.hpp"
+#include "publisher/app/stop.hpp"
+
+namespace loom {
+namespace {
+
+int run(int argc, char** argv) {
+  CLI::App app("Publishes a network for loom-renderer to show.", "loom-publisher");
+  app.set_version_flag("--version", LOOM_VERSION);
+  app.failure_message([](const CLI::App*, const CLI::Error& error) {
+    return std::format("loom-publisher: {}; see --help\n", error.what());
+  });
+  app.require_subcommand(1);
+  const std::string endpoint_help = "ipc://PATH (default: PIXELLOOM_ENDPOINT, or a socket of your own)";
+
+  DemoOptions demo_options;
+  CLI::App* demo = app.add_subcommand("demo", "Train a small network with LibTorch");
+  demo->add_option("name", demo_options.name)
+      ->check(CLI::IsMember({"image", "spiral", "loom"}))
+      ->capture_default_str();
+  demo->add_option("--endpoint", demo_options.endpoint, endpoint_help);
+  demo->add_option("--steps", demo_options.steps, "Train this many steps at full speed, and end")
+      ->check(CLI::Range(std::int64_t{0}, INT64_MAX, "0 or more"));
+  demo->add_option("--picture", demo_options.picture, "A PNG or JPEG for the image demo to fit");
+  CLI11_PARSE(app, argc, argv);
+
+  spdlog::set_default_logger(spdlog::stderr_color_mt("publisher"));
+  spdlog::set_pattern("%H:%M:%S.%e %^%l%$ %v");
+  catch_stop_signals();
+  if (!demo_options.picture.empty() && demo_options.name != "image")
+    throw std::runtime_error("only the image demo takes --picture");
+  run_demo(demo_options);
+  return 0;
+}
+
+}  // namespace
+}  // namespace loom
+
+int main(int argc, char** argv) {
+  try {
+    return loom::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "loom-publisher: " << error.what() << '\n';
+    return 1;
+  }
+}

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "pixelloom/trace.h"
+#include "schema/snapshot.hpp"
+
+namespace loom {
+
+/// A traced network, and where each of its weights comes from.
+struct Captured {
+  /// Replaces `weights` with the leaves and the constants, as float32.
+  void copy_weights(std::span<const loom_array> arrays, std::vector<float>& weights) const;
+  /// Throws unless the graph gives `outputs` at `points`, both row-major.
+  void check(std::span<const loom_array> arrays, std::span<const double> points,
+             std::span<const double> outputs) const;
+  [[nodiscard]] loom_change compare(const Captured& earlier) const;
+
+  struct Run {
+    std::size_t count;
+    bool from_leaf;
+    bool operator==(const Run&) const = default;
+  };
+
+  std::shared_ptr<const Network> network;
+  /// The weights in order: each run is the next leaf, or the next of the constants.
+  std::vector<Run> runs;
+  std::vector<loom_leaf> leaves;
+  std::vector<float> constants;
+  std::size_t weight_count = 0;
+  bool is_volatile = false;
+};
+
+}  // namespace loom
+
+struct loom_network : loom::Captured {};  // NOLINT(readability-identifier-naming): the C interface names it

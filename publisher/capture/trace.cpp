@@ -1,0 +1,174 @@
+#include "publisher/capture/trace.hpp"
+
+#include <algorithm>
+
+#include "schema/error.hpp"
+
+namespace loom {
+namespace {
+
+using Origin = Storages::Origin;
+
+std::vector<loom_tensor> tensors_of(std::span<const loom_arg> args, bool only_written = false) {
+  std::vector<loom_tensor> tensors;
+  for (const loom_arg& arg : args) {
+    if (only_written && arg.written == 0) continue;
+    std::ranges::copy_if(std::span(arg.tensors, arg.tensor_count), std::back_inserter(tensors),
+                         [](const loom_tensor& tensor) { return tensor.rank != -1; });
+  }
+  return tensors;
+}
+
+[[noreturn]] void refuse_unknown(std::string_view op) {
+  constexpr std::array decisions{"_local_scalar_dense", "item",         "equal",       "allclose", "nonzero",
+                                 "masked_select",       "_is_all_true", "_is_any_true"};
+  if (std::ranges::find(decisions, op) != decisions.end()) {
+    fail(Fault::Unsupported,
+         "the model branches on data, or reads it as plain numbers; torch.where can be drawn");
+  }
+  fail(Fault::Unsupported, "this op is not supported; docs/models.md lists those that are");
+}
+
+}  // namespace
+
+Trace::Trace(const Network& description, const loom_tensor& input, loom_reader read, void* context)
+    : description_(description), rows_(input.sizes[0]), storages_(algebra_, read, context) {
+  if (input.rank != 2 || rows_ < 2 || std::cmp_not_equal(input.sizes[1], description.inputs.size())) {
+    fail(Fault::Invalid, "the input must have several rows of {} values", description.inputs.size());
+  }
+  storages_.store(input, algebra_.input(rows_, input.sizes[1]));
+}
+
+template <class Body>
+void Trace::naming_the_op(Body body) {
+  try {
+    body();
+  } catch (const Error& error) {
+    fail(error.fault(), "{}{}: {}", op_.find("::") == std::string::npos ? "aten::" : "", op_, error.what());
+  }
+}
+
+Treatment Trace::treat(std::span<const loom_arg> args, bool is_random) {
+  const std::vector<loom_tensor> tensors = tensors_of(args);
+  const auto from = [&](Origin origin) {
+    return [this, origin](const loom_tensor& tensor) { return storages_.origin(tensor) == origin; };
+  };
+  if (std::ranges::any_of(tensors_of(args, true), from(Origin::model))) {
+    fail(Fault::Unsupported,
+         "it would change one of the model's own tensors; a module that keeps statistics needs inference "
+         "mode");
+  }
+  const Treatment treatment = meaning_of(op_).treatment;
+  // A rule of its own knows when its op is not random after all.
+  if (is_random && treatment != Treatment::lowered) {
+    fail(Fault::Unsupported,
+         "it is random; dropout needs inference mode, and a sampling model needs a callable that returns its "
+         "mean");
+  }
+  if (treatment == Treatment::view || treatment == Treatment::constant) return treatment;
+  if (!is_random && std::ranges::all_of(tensors, from(Origin::constant))) return Treatment::constant;
+  if (treatment == Treatment::lowered) return treatment;
+
+  if (std::ranges::any_of(tensors,
+                          [&](const loom_tensor& tensor) { return storages_.depends_on_input(tensor); }))
+    refuse_unknown(op_);
+  // Any op at all can be followed on the weights alone, by running it again for each publish.
+  is_volatile_ = true;
+  return Treatment::constant;
+}
+
+bool Trace::call(std::string_view op, std::span<const loom_arg> args, bool is_random) {
+  op_ = op;
+  naming_the_op([&] {
+    treatment_ = treat(args, is_random);
+    read_only_.clear();
+    // lift_fresh hands over a tensor that was made from a literal.
+    for (const loom_arg& arg : args) {
+      if (arg.written != 0 || op == "lift_fresh") continue;
+      for (const loom_tensor& tensor : tensors_of({&arg, 1})) read_only_.push_back(tensor.storage);
+    }
+    if (treatment_ != Treatment::lowered) return;
+    for (const loom_tensor& tensor : tensors_of(args, true)) storages_.prepare_write(tensor);
+    lowered_ = meaning_of(op).lower(Call(algebra_, storages_, args));
+  });
+  return treatment_ == Treatment::lowered;
+}
+
+void Trace::store_result(const loom_tensor& tensor, const Value& value) {
+  const bool converts = op_ == "_to_copy" || op_ == "copy_";
+  if (converts && tensor.type == LOOM_BOOL) return storages_.store(tensor, truth(value));
+  const bool whole_numbers = tensor.type > LOOM_BOOL;
+  storages_.store(tensor, converts && whole_numbers ? apply(Op::Trunc, {value}) : value);
+}
+
+void Trace::results(std::span<const loom_tensor> tensors) {
+  if (treatment_ == Treatment::view) return;
+  naming_the_op([&] {
+    for (std::size_t i = 0; i < tensors.size(); ++i) {
+      const loom_tensor& tensor = tensors[i];
+      if (tensor.rank == -1) continue;
+      if (treatment_ == Treatment::constant) {
+        // An op that we do not know may still return a view of the model's memory, which stays the model's.
+        if (storages_.origin(tensor) != Origin::model ||
+            std::ranges::find(read_only_, tensor.storage) == read_only_.end())
+          storages_.mark_constant(tensor);
+      } else if (i < lowered_.size()) {
+        store_result(tensor, lowered_[i]);
+      } else {
+        // Foreign cells refuse whatever comes to depend on them.
+        const std::int64_t count =
+            element_count(std::span(tensor.sizes, std::clamp<int>(tensor.rank, 0, LOOM_MAX_RANK)));
+        storages_.store(tensor, lowered_.front().with({count}, std::vector<Cell>(count)));
+      }
+    }
+  });
+}
+
+NodeId Trace::output_node(std::span<const loom_tensor> outputs) {
+  std::vector<Cell> first_row;
+  for (const loom_tensor& tensor : outputs) {
+    const Value output = storages_.load(tensor);
+    if (output.rank() == 0 || output.size(0) != rows_) {
+      fail(Fault::Unsupported, "an output does not have one row for each of the batch's {} points", rows_);
+    }
+    const std::vector<Cell> cells = output.select(0, 0).cells();
+    if (algebra_.kind_of(cells) == Algebra::Kind::foreign ||
+        algebra_.kind_of(output.narrow(0, 1, rows_ - 1).cells()) == Algebra::Kind::own) {
+      fail(Fault::Unsupported,
+           "an output mixes values across the batch, so a point's output would depend on other points");
+    }
+    first_row.insert(first_row.end(), cells.begin(), cells.end());
+  }
+  if (first_row.empty()) fail(Fault::Unsupported, "the model returns no values");
+  return algebra_.row_of(first_row);
+}
+
+Captured Trace::finish(std::span<const loom_tensor> outputs) {
+  const NodeId output = output_node(outputs);
+  const std::vector<bool> needed = algebra_.graph.needed_by(output);
+  auto network = std::make_shared<Network>(description_);
+  network->graph = algebra_.graph.subset(needed);
+  if (network->outputs.empty()) {
+    for (std::uint32_t i = 0; i < network->graph.output().width; ++i)
+      network->outputs.push_back(std::format("y{}", i));
+  }
+  validate(*network);
+
+  Captured captured;
+  captured.network = network;
+  captured.weight_count = network->graph.weight_count();
+  captured.is_volatile = is_volatile_;
+  for (NodeId id = 0; id <= output; ++id) {
+    if (!needed[id] || algebra_.graph[id].op != Op::Weights) continue;
+    const auto leaf = algebra_.leaves.find(id);
+    captured.runs.push_back({algebra_.graph[id].size(), leaf != algebra_.leaves.end()});
+    if (captured.runs.back().from_leaf) {
+      captured.leaves.push_back(leaf->second);
+    } else {
+      std::ranges::copy(algebra_.constant_values.at(id), std::back_inserter(captured.constants));
+    }
+  }
+  return captured;
+}
+
+}  // namespace loom

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "publisher/capture/captured.hpp"
+#include "publisher/capture/rules.hpp"
+
+namespace loom {
+
+/// Lowers one forward pass to a graph, call by call. See pixelloom/trace.h.
+class Trace {
+ public:
+  /// The description must outlive the trace.
+  Trace(const Network& description, const loom_tensor& input, loom_reader read, void* context);
+  Trace(const Trace&) = delete;
+  Trace& operator=(const Trace&) = delete;
+
+  /// Returns whether the graph computes the results.
+  bool call(std::string_view op, std::span<const loom_arg> args, bool is_random);
+  void results(std::span<const loom_tensor> tensors);
+  Captured finish(std::span<const loom_tensor> outputs);
+
+ private:
+  Treatment treat(std::span<const loom_arg> args, bool is_random);
+  void store_result(const loom_tensor& tensor, const Value& value);
+  NodeId output_node(std::span<const loom_tensor> outputs);
+  template <class Body>
+  void naming_the_op(Body body);
+
+  const Network& description_;
+  std::int64_t rows_;
+  Algebra algebra_;
+  Storages storages_;
+  bool is_volatile_ = false;
+
+  // The call whose results are awaited.
+  std::string op_;
+  Treatment treatment_ = Treatment::view;
+  Results lowered_;
+  std::vector<std::uint64_t> read_only_;
+};
+
+}  // namespace loom

@@ -1,0 +1,25 @@
+// What a library inside somebody else's process must know about that process.
+#pragma once
+
+#include <cstdint>
+
+namespace loom {
+
+class Link;
+
+/// Changes in a forked child, which has none of its parent's threads and must leave its sockets alone.
+std::int64_t process_id();
+
+/// While it lives, exit() flushes the link: exit() runs no destructors of locals, and C has none at all.
+class FlushAtExit {
+ public:
+  explicit FlushAtExit(Link& link);
+  ~FlushAtExit();
+  FlushAtExit(const FlushAtExit&) = delete;
+  FlushAtExit& operator=(const FlushAtExit&) = delete;
+
+ private:
+  Link* link_;
+};
+
+}  // namespace loom

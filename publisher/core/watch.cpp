@@ -1,0 +1,66 @@
+#include "publisher/core/watch.hpp"
+
+#include "publisher/core/description.hpp"
+#include "schema/limits.hpp"
+
+namespace loom {
+namespace {
+
+std::string stream_name(const char* given) {
+  std::string name = given != nullptr && *given != 0 ? given : "model";
+  validate_name(name, "the stream's name");
+  return name;
+}
+
+/// Keeps the good ones, and returns what was wrong with any other.
+std::optional<Error> copy_scalars(std::span<const loom_scalar> from, std::vector<NamedScalar>& to) {
+  std::optional<Error> problem;
+  std::size_t count = 0;
+  for (const loom_scalar& scalar : from) {
+    try {
+      if (count == limits::scalars)
+        fail(Fault::TooLarge, "a publish has {} scalars; the limit is {}", from.size(), limits::scalars);
+      validate_name(scalar.name != nullptr ? scalar.name : "", "a scalar's name");
+      if (to.size() == count) to.emplace_back();
+      to[count].name = scalar.name;
+      to[count++].value = scalar.value;
+    } catch (const Error& error) {
+      problem = error;
+    }
+  }
+  to.resize(count);
+  return problem;
+}
+
+}  // namespace
+}  // namespace loom
+
+loom_watch::loom_watch(const loom_options& options)
+    : description(loom::describe_network(options)),
+      link(loom::Endpoint(options.endpoint != nullptr ? options.endpoint : ""),
+           loom::stream_name(options.name)) {}
+
+void loom_watch::publish(const loom::Captured& captured, std::span<const loom_array> leaves,
+                         std::int64_t step, std::span<const loom_scalar> scalars) {
+  const std::scoped_lock lock(mutex_);
+  loom::Snapshot& snapshot = link.draft();
+  captured.copy_weights(leaves, snapshot.weights);
+  snapshot.network = captured.network;
+  snapshot.step = step;
+  snapshot.doubt = doubt_;
+  const std::optional<loom::Error> problem = loom::copy_scalars(scalars, snapshot.scalars);
+  link.post();
+  if (problem) throw loom::Error(*problem);
+}
+
+void loom_watch::traced(loom::Seconds cost, const char* failure) {
+  // Unused allowance is kept for a while, so that a program that publishes now and then traces every time.
+  constexpr double share = 0.005;
+  constexpr std::chrono::seconds saved{4};
+  next_trace_ = std::max(next_trace_, loom::Clock::now() - saved) +
+                std::chrono::duration_cast<loom::Clock::duration>(cost / share);
+  const std::scoped_lock lock(mutex_);
+  doubt_ = failure != nullptr ? loom::one_line(std::string("the model can no longer be captured: ") + failure)
+                              : "";
+  if (failure != nullptr) link.set_error(failure);
+}

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "publisher/capture/captured.hpp"
+#include "publisher/core/link.hpp"
+#include "publisher/core/process.hpp"
+
+/// A run: its description, its link, and its allowance of time for tracing.
+struct loom_watch {  // NOLINT(readability-identifier-naming): the C interface names it
+ public:
+  explicit loom_watch(const loom_options& options);
+
+  void publish(const loom::Captured& captured, std::span<const loom_array> leaves, std::int64_t step,
+               std::span<const loom_scalar> scalars);
+
+  [[nodiscard]] bool trace_due() const { return loom::Clock::now() >= next_trace_; }
+  void traced(loom::Seconds cost, const char* failure);
+
+  /// True in a forked child, where the link must not be touched.
+  [[nodiscard]] bool inherited() const { return owner_ != loom::process_id(); }
+
+  const loom::Network description;
+  loom::Link link;
+
+ private:
+  const std::int64_t owner_ = loom::process_id();
+  loom::FlushAtExit flush_at_exit_{link};
+  /// Among the threads of the front alone.
+  std::mutex mutex_;
+  std::string doubt_;
+  loom::Clock::time_point next_trace_;
+};

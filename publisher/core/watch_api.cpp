@@ -1,0 +1,52 @@
+// pixelloom.h
+#include "publisher/core/boundary.hpp"
+#include "publisher/core/watch.hpp"
+
+using loom::guarded;
+using loom::required;
+
+const char* loom_last_error(void) { return loom::last_error.c_str(); }
+
+loom_status loom_watch_open(const loom_options* options, loom_watch** watch) {
+  return guarded([&] {
+    loom_watch*& result = required(watch, "watch");
+    result = nullptr;
+    result = new loom_watch(required(options, "options"));
+  });
+}
+
+loom_status loom_publish(loom_watch* watch, const loom_network* network, const loom_array* leaves,
+                         size_t leaf_count, int64_t step, const loom_scalar* scalars, size_t scalar_count) {
+  const loom_status status = guarded([&] {
+    if (required(watch, "watch").inherited()) return;
+    watch->publish(required(network, "network"), required(leaves, leaf_count, "leaves"), step,
+                   required(scalars, scalar_count, "scalars"));
+  });
+  if (status != LOOM_OK) loom_watch_set_error(watch, loom_last_error());
+  return status;
+}
+
+int loom_watch_connected(const loom_watch* watch) {
+  return static_cast<int>(watch != nullptr && !watch->inherited() && watch->link.connected());
+}
+
+const char* loom_watch_error(const loom_watch* watch) {
+  guarded([&] { loom::last_error = required(watch, "watch").inherited() ? "" : watch->link.error(); });
+  return loom_last_error();
+}
+
+void loom_watch_set_error(loom_watch* watch, const char* reason) {
+  if (watch != nullptr && reason != nullptr && !watch->inherited())
+    guarded([&] { watch->link.set_error(reason); });
+}
+
+loom_outcome loom_watch_close(loom_watch* watch) {
+  if (watch == nullptr || watch->inherited()) return LOOM_NO_RENDERER;
+  loom_outcome outcome = LOOM_TIMED_OUT;
+  guarded([&] {
+    outcome = watch->link.flush();
+    loom::last_error = watch->link.error();
+  });
+  delete watch;
+  return outcome;
+}
