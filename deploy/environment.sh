@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# Functions for ./run: they make and enter the pinned environment. $root is the checkout.
+prefix=${root:?}/.env
+micromamba_version=2.3.3-0
+
+# Prints the path of micromamba, mamba or conda, and fetches micromamba if there is none.
+find_installer() {
+  local fetched=$root/.tools/micromamba
+  type -P micromamba || type -P mamba || type -P conda || type -P "${MAMBA_EXE:-${CONDA_EXE:-$fetched}}" || {
+    local url=https://github.com/mamba-org/micromamba-releases/releases/download/$micromamba_version/micromamba-linux-64
+    mkdir -p "$root/.tools"
+    if ! { curl -fsSL -o "$fetched.part" "$url" || wget -q -O "$fetched.part" "$url"; }; then
+      echo "Could not fetch $url. Install micromamba, mamba or conda, and try again." >&2
+      return 1
+    fi
+    chmod +x "$fetched.part"
+    mv "$fetched.part" "$fetched"
+    echo "$fetched"
+  }
+}
+
+create_environment() {
+  # An environment holds its own path, so a moved checkout needs a new one.
+  local wanted installer packages
+  wanted=$(echo "$root" && cat "$root/deploy/packages.txt")
+  [[ -f $prefix/.made-from && $(<"$prefix/.made-from") == "$wanted" ]] && return
+  installer=$(find_installer)
+  echo "Installing the build environment into $prefix (about 4 GB, once)."
+  mapfile -t packages < <(grep -v '^#' "$root/deploy/packages.txt")
+  rm -rf "$prefix" "$root/build"
+  "$installer" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}"
+  echo "$wanted" >"$prefix/.made-from"
+}
+
+# The environment's OpenCL loader reads only its own folder, so the system's drivers are listed there.
+list_system_drivers() {
+  local vendors=$prefix/etc/OpenCL/vendors icd
+  find "$vendors" -xtype l -delete
+  for icd in /etc/OpenCL/vendors/*.icd; do
+    [[ -f $icd && $icd != *pocl* && ! -e $vendors/${icd##*/} ]] && ln -sf "$icd" "$vendors/"
+  done
+  # Containers often have NVIDIA's driver without its ICD file. The loader skips a library that is missing.
+  grep -qs libnvidia-opencl "$vendors"/*.icd || echo libnvidia-opencl.so.1 >"$vendors/nvidia.icd"
+}
+
+enter_environment() {
+  (
+    flock 9
+    create_environment
+  ) >&2 9<"$root/run"
+  list_system_drivers
+  export PATH=$root/build/bin:$prefix/bin:$PATH CC=$prefix/bin/gcc CXX=$prefix/bin/g++
+  export CONDA_PREFIX=$prefix
+}
+
+# conda-forge has no X server. Where one cannot be installed unasked, the window tests skip and say why.
+install_xvfb() {
+  local as_root=()
+  if type -P Xvfb >/dev/null || ! type -P apt-get >/dev/null; then return; fi
+  if ((EUID != 0)); then
+    sudo -n true 2>/dev/null || return 0
+    as_root=(sudo -n)
+  fi
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    xvfb libgl1-mesa-dri libglx-mesa0 >/dev/null
+}

@@ -1,0 +1,38 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(X11 REQUIRED)
+include(GoogleTest)
+
+add_library(loom_test_networks STATIC support/networks.cpp)
+target_link_libraries(loom_test_networks PUBLIC loom_schema)
+
+add_executable(loom-bench bench/kernels.cpp)
+target_link_libraries(loom-bench PRIVATE loom_test_networks loom_views CLI11::CLI11 nlohmann_json::nlohmann_json)
+install(TARGETS loom-bench DESTINATION bin COMPONENT renderer)
+
+add_library(loom_test_rig STATIC support/desktop_x11.cpp support/process_posix.cpp support/rig.cpp)
+target_link_libraries(loom_test_rig PUBLIC loom_client loom_link loom_views nlohmann_json::nlohmann_json PRIVATE X11::X11 X11::Xtst)
+add_dependencies(loom_test_rig loom-renderer loom-publisher)
+
+add_executable(loom-publish-once e2e/publish_once.c)
+target_link_libraries(loom-publish-once PRIVATE pixelloom)
+
+function(loom_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} loom_test_networks GTest::gmock_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+endfunction()
+
+loom_test(loom-unit-tests
+  SOURCES unit/backends_test.cpp unit/mailbox_test.cpp unit/messages_test.cpp unit/plan_test.cpp unit/streams_test.cpp
+  LIBRARIES loom_state)
+loom_test(loom-e2e-tests
+  SOURCES e2e/bad_input_test.cpp e2e/commands_test.cpp e2e/restart_test.cpp e2e/window_test.cpp
+  LIBRARIES loom_pictures loom_test_rig)
+add_dependencies(loom-e2e-tests loom-publish-once)
+
+loom_test(loom-torch-tests SOURCES torch/networks_test.cpp torch/watch_test.cpp LIBRARIES loom_test_rig pixelloom torch)
+# As a user's Debug build is, against a release LibTorch. loom-publisher covers the optimised case.
+target_compile_options(loom-torch-tests PRIVATE -O0 -UNDEBUG)

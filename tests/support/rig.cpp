@@ -1,0 +1,59 @@
+#include "tests/support/rig.hpp"
+
+#include <cstring>
+#include <iostream>
+
+namespace loom::test {
+
+std::unique_ptr<Process> Rig::launch(std::vector<std::string> command,
+                                     std::vector<std::string> environment) const {
+  environment.push_back("PIXELLOOM_ENDPOINT=" + endpoint);
+  return std::make_unique<Process>(std::move(command), environment);
+}
+
+void Rig::start(const std::vector<std::string>& options, const std::vector<std::string>& environment) {
+  kill();
+  std::vector<std::string> command{"loom-renderer", "--max-seconds", "280"};
+  command.insert(command.end(), options.begin(), options.end());
+  renderer = launch(command, environment);
+  const auto ready = [&] { return renderer->output().find("ready on") != std::string::npos; };
+  eventually([&] { return ready() || !renderer->running(); });
+  if (!ready()) throw std::runtime_error("the renderer did not start: " + renderer->output());
+}
+
+bool Rig::reports(const std::string& pointer, const nlohmann::json& expected) const {
+  const nlohmann::json::json_pointer place(pointer);
+  nlohmann::json last;
+  if (eventually([&] {
+        last = status();
+        return last.contains(place) && last[place] == expected;
+      })) {
+    return true;
+  }
+  std::cerr << pointer << " never became " << expected << " in " << last.dump(2) << '\n'
+            << renderer->output();
+  return false;
+}
+
+std::vector<std::uint8_t> Rig::pixels(Size size, View view, const std::string& stream) const {
+  ScreenshotRequest request;
+  request.width = size.width;
+  request.height = size.height;
+  request.view = view;
+  request.stream = stream;
+  request.phase = 0;
+  return Client(Endpoint(endpoint)).screenshot(request).data;
+}
+
+std::vector<float> Rig::field(Size size) const {
+  ScreenshotRequest request;
+  request.width = size.width;
+  request.height = size.height;
+  request.raw = true;
+  const std::vector<std::uint8_t> bytes = Client(Endpoint(endpoint)).screenshot(request).data;
+  std::vector<float> values(bytes.size() / sizeof(float));
+  std::memcpy(values.data(), bytes.data(), bytes.size());
+  return values;
+}
+
+}  // namespace loom::test

@@ -1,0 +1,115 @@
+#include <gmock/gmock.h>
+
+#include "renderer/selection.hpp"
+#include "renderer/ui/status_line.hpp"
+#include "schema/limits.hpp"
+#include "tests/support/networks.hpp"
+
+namespace loom::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::AllOf;
+using testing::HasSubstr;
+
+class StreamTable : public testing::Test {
+ protected:
+  Credit update(std::uint64_t run, const std::string& name, double run_age = 0) {
+    Update message;
+    message.snapshot = *loom_network();
+    message.sender.run = message.snapshot.run = run;
+    message.sender.name = name;
+    message.sender.run_age = run_age;
+    now += 1ms;
+    return streams.update(std::to_string(run), std::move(message), now);
+  }
+
+  [[nodiscard]] std::vector<std::uint64_t> ids() const {
+    std::vector<std::uint64_t> result;
+    for (const auto& run : streams.list()) result.push_back(run.id);
+    return result;
+  }
+
+  Streams streams;
+  Clock::time_point now = Clock::now();
+};
+
+TEST_F(StreamTable, CreditWaitsForTheDrawingButNotForEver) {
+  EXPECT_FALSE(update(1, "a").open);
+  EXPECT_FALSE(streams.credits(now + 50ms).at(0).second.open);
+  EXPECT_TRUE(streams.credits(now + 100ms).at(0).second.open);
+  streams.mark_drawn(streams.list().at(0).snapshot, 1);
+  EXPECT_TRUE(streams.credits(now).at(0).second.open);
+}
+
+TEST_F(StreamTable, TheRunThatStartedLastOwnsTheNameWhicheverArrivesLast) {
+  update(1, "a", 5);
+  update(2, "a", 60);
+  EXPECT_THAT(ids(), testing::ElementsAre(1, 2));
+  streams.disconnect("2");
+  EXPECT_THAT(ids(), testing::ElementsAre(1));
+}
+
+TEST_F(StreamTable, SilenceEndsARunButKeepsItsWeights) {
+  update(1, "a");
+  EXPECT_TRUE(streams.credits(now + 3s).empty());
+  EXPECT_EQ(streams.list().at(0).connection, Connection::lost);
+  EXPECT_EQ(streams.list().at(0).snapshot->weights.size(), 99);
+}
+
+TEST_F(StreamTable, WhenFullOnlyEndedRunsMakeRoom) {
+  for (std::uint64_t run = 1; run <= limits::runs; ++run) update(run, std::to_string(run));
+  EXPECT_THROW(update(999, "late"), Error);
+  streams.disconnect("5");
+  update(999, "late");
+  EXPECT_THAT(ids(), AllOf(testing::Contains(999), testing::Not(testing::Contains(5))));
+}
+
+TEST_F(StreamTable, AChosenStreamStaysWhenAnotherStarts) {
+  update(1, "a");
+  update(2, "b");
+  Selection selection(View::Auto);
+  const auto shown = [&] { return selection.run(streams).value_or(loom::Run{}).name; };
+  EXPECT_EQ(shown(), "b");
+  selection.next_stream(streams);
+  update(3, "c");
+  EXPECT_EQ(shown(), "a");
+}
+
+std::string all_text(const StatusFacts& facts, Clock::time_point now) {
+  const StatusText text = status_text(facts, now);
+  std::string joined;
+  for (const auto& phrases : {text.lines[0], text.lines[1], text.notices}) {
+    for (const Phrase& phrase : phrases) joined += phrase.text + "|";
+  }
+  return joined;
+}
+
+TEST(StatusLine, SaysHowToStartAPublisherOnThisEndpoint) {
+  StatusFacts facts;
+  facts.endpoint = "ipc:///tmp/mine";
+  EXPECT_THAT(all_text(facts, {}), HasSubstr("loom-publisher demo --endpoint ipc:///tmp/mine"));
+}
+
+TEST(StatusLine, DescribesThePictureOnTheScreen) {
+  const auto snapshot = loom_network();
+  snapshot->step = 42;
+  snapshot->scalars = {{"%s {}", 0.5}};
+  StatusFacts facts;
+  facts.device = "Card";
+  facts.sharing = true;
+  facts.shown = Painting{.scene = {snapshot, View::Rgb, {}}, .backend = Backend::mma, .kernel_ms = 0.25};
+  loom::Run& run = facts.run.emplace();
+  run.name = "policy";
+  EXPECT_EQ(all_text(facts, snapshot->published + 3500ms),
+            "policy|step 42|age 3 s|live|%s {} 0.5|rgb (V)|kernel 0.25 ms (mma)|CL/GL shared|Card|");
+
+  run.connection = Connection::lost;
+  snapshot->doubt = "it changed";
+  EXPECT_THAT(all_text(facts, snapshot->published + 150s),
+              AllOf(HasSubstr("age 2 min|stale"), HasSubstr("untrusted: it changed")));
+  EXPECT_EQ(next_age_change(snapshot->published, snapshot->published + 150s), snapshot->published + 180s);
+}
+
+}  // namespace
+}  // namespace loom::test
