@@ -31,6 +31,12 @@ if(LOOM_RENDERER)
   add_subdirectory(kernels)
   add_subdirectory(renderer)
 endif()
+# The last part of a package: the libraries that the installed files need.
+if(DEFINED ENV{CONDA_PREFIX})
+  install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY
+    COMMAND bash \"${PROJECT_SOURCE_DIR}/deploy/bundle.sh\" \"$ENV{CONDA_PREFIX}\" \"\${CMAKE_INSTALL_PREFIX}\")"
+    COMPONENT bundle EXCLUDE_FROM_ALL)
+endif()
 if(LOOM_TESTS AND LOOM_RENDERER AND LOOM_TORCH)
   enable_testing()
   add_subdirectory(tests)

@@ -50,7 +50,13 @@ enter_environment() {
   ) >&2 9<"$root/run"
   list_system_drivers
   export PATH=$root/build/bin:$prefix/bin:$PATH CC=$prefix/bin/gcc CXX=$prefix/bin/g++
-  export CONDA_PREFIX=$prefix
+  export CONDA_PREFIX=$prefix PYTHONPATH=$root/build/python${PYTHONPATH:+:$PYTHONPATH} PYTHONNOUSERSITE=1
+}
+
+install_python_tools() {
+  cmp -s "$root/deploy/requirements.txt" "$prefix/.requirements" && return
+  python -m pip install --quiet --root-user-action ignore -r "$root/deploy/requirements.txt" >&2
+  cp "$root/deploy/requirements.txt" "$prefix/.requirements"
 }
 
 # conda-forge has no X server. Where one cannot be installed unasked, the window tests skip and say why.

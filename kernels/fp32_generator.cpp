@@ -201,6 +201,7 @@ class Fp32Generator {
   /// A negative entry is the complement of a place among the weights.
   void write_gather_table(NodeId id, const std::vector<std::pair<NodeId, std::uint32_t>>& sources) {
     std::vector<std::int32_t> table;
+    table.reserve(sources.size());
     for (const auto& [arg, index] : sources) {
       table.push_back(
           static_cast<std::int32_t>(graph_[arg].varies ? row_[arg] + index : ~(vector_at(arg) + index)));

@@ -28,7 +28,11 @@ struct DeviceTraits {
 /// The back ends that a device can run, the fastest first.
 std::vector<Backend> backends_for(const DeviceTraits& device);
 
-enum class Target : std::uint32_t { field, rgb, loom };
+enum class Target : std::uint32_t {
+  field,
+  rgb,
+  loom
+};  // NOLINT(performance-enum-size): a uint in the kernel
 
 /// The first argument of every generated kernel. Mirrors Frame in cl/frame.cl.
 struct Frame {
@@ -43,10 +47,10 @@ struct Frame {
   /// The outputs that a field holds.
   std::uint32_t first_output = 0;
   std::uint32_t output_count = 0;
-  /// The top left pixel's place on the slice, and the steps to its neighbours.
-  float x0 = 0;
+  /// Where the slice's origin is, which a pixel there hits exactly, and the steps between pixels.
+  float middle_column = 0;
   float dx = 0;
-  float y0 = 0;
+  float middle_row = 0;
   float dy = 0;
   float phase = 0;
 };

@@ -18,7 +18,7 @@ class WeightLayout {
  public:
   /// Reserves `count` values, which `fill(constants, values)` writes over zeros. Returns their byte offset.
   template <class T, class Fill>
-  std::uint32_t add(std::size_t count, std::size_t alignment, Fill fill) {
+  std::uint32_t add(std::size_t count, std::size_t alignment, const Fill& fill) {
     align(alignment);
     const std::uint32_t offset = size_;
     parts_.push_back({offset, [fill](const Reference& constants, std::byte* to) {

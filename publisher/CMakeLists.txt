@@ -20,6 +20,7 @@ target_link_options(pixelloom PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--version-sc
 install(TARGETS pixelloom DESTINATION lib COMPONENT core)
 install(DIRECTORY include/ DESTINATION include COMPONENT core)
 
+add_subdirectory(python)
 if(LOOM_TORCH)
   add_subdirectory(app)
 endif()

@@ -1,5 +1,6 @@
 find_package(OpenCL REQUIRED)
-find_package(OpenGL REQUIRED COMPONENTS OpenGL GLX)
+set(OpenGL_GL_PREFERENCE LEGACY)  # Many desktops have libGL but not libOpenGL.
+find_package(OpenGL REQUIRED)
 find_package(glfw3 3.4 CONFIG REQUIRED)
 find_package(imgui CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
@@ -28,7 +29,7 @@ add_executable(loom-renderer
   frame_loop.cpp main.cpp renderer.cpp platform/gl_context_linux.cpp platform/signals_posix.cpp
   ui/screen.cpp window/sharing.cpp window/texture.cpp window/window.cpp)
 target_link_libraries(loom-renderer PRIVATE
-  loom_client loom_state CLI11::CLI11 glfw imgui::imgui OpenGL::GLX OpenGL::OpenGL spdlog::spdlog)
+  loom_client loom_state CLI11::CLI11 glfw imgui::imgui OpenGL::GL spdlog::spdlog)
 # Some builds of ImGui ask for every library that any of its back ends uses.
 target_link_options(loom-renderer PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--as-needed>)
 install(TARGETS loom-renderer DESTINATION bin COMPONENT renderer)

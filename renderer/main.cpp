@@ -50,9 +50,7 @@ void add_renderer_options(CLI::App& app, RendererOptions& options) {
   app.add_option_function<double>(
       "--max-seconds",
       [&](double seconds) {
-        if (!(seconds >= 0 && seconds <= 1e9))
-          fail(Fault::Invalid,
-               "--max-seconds must be from 0 to 1e9");  // NOLINT(readability-simplify-boolean-expr): NaN
+        if (!(seconds >= 0 && seconds <= 1e9)) fail(Fault::Invalid, "--max-seconds must be from 0 to 1e9");
         options.max_seconds = seconds;
       },
       "Stop this long after becoming ready");

@@ -28,6 +28,7 @@ bool Endpoint::has_listener() const {
   address.sun_family = AF_UNIX;
   path().string().copy(address.sun_path, sizeof(address.sun_path) - 1);
   const int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  if (probe < 0) return true;  // Unknown, so the caller neither gives up on a renderer nor replaces one.
   // EAGAIN is a listener with a full backlog.
   const bool accepted =
       connect(probe, reinterpret_cast<const sockaddr*>(&address), sizeof(address)) == 0 || errno == EAGAIN;

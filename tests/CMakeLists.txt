@@ -11,6 +11,9 @@ add_executable(loom-bench bench/kernels.cpp)
 target_link_libraries(loom-bench PRIVATE loom_test_networks loom_views CLI11::CLI11 nlohmann_json::nlohmann_json)
 install(TARGETS loom-bench DESTINATION bin COMPONENT renderer)
 
+add_executable(loom-bench-publish bench/publish.cpp)
+target_link_libraries(loom-bench-publish PRIVATE pixelloom torch)
+
 add_library(loom_test_rig STATIC support/desktop_x11.cpp support/process_posix.cpp support/rig.cpp)
 target_link_libraries(loom_test_rig PUBLIC loom_client loom_link loom_views nlohmann_json::nlohmann_json PRIVATE X11::X11 X11::Xtst)
 add_dependencies(loom_test_rig loom-renderer loom-publisher)
@@ -36,3 +39,13 @@ add_dependencies(loom-e2e-tests loom-publish-once)
 loom_test(loom-torch-tests SOURCES torch/networks_test.cpp torch/watch_test.cpp LIBRARIES loom_test_rig pixelloom torch)
 # As a user's Debug build is, against a release LibTorch. loom-publisher covers the optimised case.
 target_compile_options(loom-torch-tests PRIVATE -O0 -UNDEBUG)
+
+# These need the packages of deploy/requirements.txt.
+find_package(Python 3.11 COMPONENTS Interpreter REQUIRED)
+file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+foreach(file ${python_tests})
+  cmake_path(GET file STEM name)
+  add_test(NAME Python.${name} COMMAND Python::Interpreter -m pytest -q -rs ${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(Python.${name} PROPERTIES TIMEOUT 1200 SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in" ENVIRONMENT_MODIFICATION
+    "PYTHONPATH=set:${PROJECT_BINARY_DIR}/python;PATH=path_list_prepend:${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+endforeach()

@@ -4,15 +4,17 @@
 typedef struct {
   uint width, height, tiles_per_row, first_tile, end_tile;
   uint target, warp, first_output, output_count;
-  float x0, dx, y0, dy, phase;
+  float middle_column, dx, middle_row, dy, phase;
 } Frame;
 
 enum { TARGET_FIELD, TARGET_RGB, TARGET_LOOM };
 
 INLINE real frame_x(const Frame* frame, whole column) {
-  return WIDE(convert_float)(column) * frame->dx + frame->x0;
+  return (WIDE(convert_float)(column) - frame->middle_column) * frame->dx;
 }
-INLINE real frame_y(const Frame* frame, int row) { return (real)((float)row * frame->dy + frame->y0); }
+INLINE real frame_y(const Frame* frame, int row) {
+  return (real)(((float)row - frame->middle_row) * frame->dy);
+}
 
 // Moves a point as the loom view does.
 INLINE void warp_point(const Frame* frame, real* x, real* y) {

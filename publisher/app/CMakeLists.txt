@@ -1,4 +1,5 @@
 find_package(Torch CONFIG REQUIRED GLOBAL)
+find_package(ONNX CONFIG REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(PNG REQUIRED)
@@ -11,6 +12,8 @@ target_include_directories(loom_pictures PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(loom_pictures SYSTEM PRIVATE ${EXIF_INCLUDE_DIR})
 target_link_libraries(loom_pictures PRIVATE PNG::PNG libjpeg-turbo::turbojpeg ${EXIF_LIBRARY})
 
-add_executable(loom-publisher demos.cpp main.cpp)
-target_link_libraries(loom-publisher PRIVATE loom_pictures pixelloom torch CLI11::CLI11 spdlog::spdlog)
+add_executable(loom-publisher
+  demos.cpp main.cpp files/formats.cpp files/onnx_graph.cpp files/onnx_math_ops.cpp files/onnx_model.cpp
+  files/onnx_shape_ops.cpp files/onnx_tensors.cpp files/serve.cpp files/torchscript.cpp)
+target_link_libraries(loom-publisher PRIVATE loom_pictures pixelloom torch ONNX::onnx CLI11::CLI11 spdlog::spdlog)
 install(TARGETS loom-publisher DESTINATION bin COMPONENT publisher)

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "publisher/app/demos.hpp"
+#include "publisher/app/files/serve.hpp"
 #include "publisher/app/stop.hpp"
 
 namespace loom {
@@ -29,11 +30,27 @@ int run(int argc, char** argv) {
   demo->add_option("--steps", demo_options.steps, "Train this many steps at full speed, and end")
       ->check(CLI::Range(std::int64_t{0}, INT64_MAX, "0 or more"));
   demo->add_option("--picture", demo_options.picture, "A PNG or JPEG for the image demo to fit");
+
+  FileOptions file_options;
+  CLI::App* file = app.add_subcommand("file", "Serve an ONNX or TorchScript model until stopped");
+  file->add_option("model", file_options.path)->required();
+  file->add_option("--name", file_options.name, "Of the stream (default: the file's)");
+  file->add_flag("--watch", file_options.watch, "Publish again whenever the file changes");
+  file->add_option("--inputs", file_options.inputs, "Their number, or NAME:LOW:HIGH[:BASE] for each in turn")
+      ->allow_extra_args(false)
+      ->delimiter(',');
+  file->add_option("--view", file_options.view, "The first view")
+      ->check(CLI::IsMember({"rgb", "scalar", "loom"}));
+  file->add_option("--endpoint", file_options.endpoint, endpoint_help);
   CLI11_PARSE(app, argc, argv);
 
   spdlog::set_default_logger(spdlog::stderr_color_mt("publisher"));
   spdlog::set_pattern("%H:%M:%S.%e %^%l%$ %v");
   catch_stop_signals();
+  if (file->parsed()) {
+    serve_file(file_options);
+    return 0;
+  }
   if (!demo_options.picture.empty() && demo_options.name != "image")
     throw std::runtime_error("only the image demo takes --picture");
   run_demo(demo_options);

@@ -1,6 +1,7 @@
 #include "publisher/capture/algebra.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "schema/error.hpp"
 #include "schema/limits.hpp"
@@ -52,6 +53,12 @@ Value Algebra::constants(std::span<const double> values) {
   return whole(node).select(0, 0);
 }
 
+Value Algebra::counting(std::int64_t count) {
+  std::vector<double> values(count);
+  std::iota(values.begin(), values.end(), 0);
+  return constants(values);
+}
+
 Value Algebra::constant(double value) { return constants({&value, 1}).select(0, 0); }
 
 Algebra::Kind Algebra::kind_of(std::span<const Cell> cells) const {
@@ -76,7 +83,7 @@ bool Algebra::is_uniform(const Value& value) const {
 
 NodeId Algebra::strided(NodeId node, std::int64_t rows, std::int64_t width, std::int64_t offset,
                         std::int64_t row_step, std::int64_t column_step) {
-  const bool same = rows == graph[node].rows && width == graph[node].width && offset == 0 &&
+  const bool same = narrow(rows) == graph[node].rows && narrow(width) == graph[node].width && offset == 0 &&
                     (rows == 1 || row_step == width) && (width == 1 || column_step == 1);
   return same ? node
               : graph.strided(node, narrow(rows), narrow(width), narrow(offset), narrow(row_step),
@@ -143,14 +150,16 @@ Value Algebra::map(Op op, std::vector<Value> args) {
   for (Value& arg : args) arg = arg.expand(shape);
   if (args[0].count() == 0) return args[0];
 
-  std::vector<NodeId> nodes;
-  if (uniform) {
-    const std::size_t dims = std::min<std::size_t>(1, shape.size());
-    for (const Value& arg : args) nodes.push_back(matrix_of(arg, dims, true));
-    const std::int64_t width = shape.empty() ? 1 : shape.back();
-    return whole(graph.apply(op, nodes)).expand({args[0].count() / width, width}).reshape(shape);
-  }
+  if (!uniform) return map_cells(op, args);
 
+  std::vector<NodeId> nodes;
+  nodes.reserve(args.size());
+  for (const Value& arg : args) nodes.push_back(matrix_of(arg, std::min<std::size_t>(1, shape.size()), true));
+  const std::int64_t width = shape.empty() ? 1 : shape.back();
+  return whole(graph.apply(op, nodes)).expand({args[0].count() / width, width}).reshape(shape);
+}
+
+Value Algebra::map_cells(Op op, const std::vector<Value>& args) {
   // One node for the elements of the first row, and one for any that are uniform.
   std::vector<std::vector<Cell>> cells;
   cells.reserve(args.size());
@@ -163,7 +172,7 @@ Value Algebra::map(Op op, std::vector<Value> args) {
   }
   std::vector<Cell> result(cells[0].size());
   for (const auto& [kind, members] : places) {
-    nodes.clear();
+    std::vector<NodeId> nodes;
     for (const auto& of_arg : cells) {
       picked.clear();
       for (const std::size_t i : members) picked.push_back(of_arg[i]);
@@ -174,7 +183,7 @@ Value Algebra::map(Op op, std::vector<Value> args) {
     for (std::uint32_t k = 0; k < members.size(); ++k)
       result[members[k]] = {node, graph[node].width == 1 ? 0 : k};
   }
-  return args[0].with(shape, std::move(result));
+  return args[0].with(args[0].shape, std::move(result));
 }
 
 template <class Make>

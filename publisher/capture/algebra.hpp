@@ -15,6 +15,8 @@ class Algebra {
   /// One-dimensional.
   Value leaf(const loom_leaf& leaf);
   Value constants(std::span<const double> values);
+  /// 0, 1, 2 and so on.
+  Value counting(std::int64_t count);
   /// Of no dimensions.
   Value constant(double value);
 
@@ -38,6 +40,8 @@ class Algebra {
 
  private:
   Value whole(NodeId node);
+  /// For arguments of one shape.
+  Value map_cells(Op op, const std::vector<Value>& args);
   NodeId gather(std::span<const Cell> cells);
   NodeId strided(NodeId node, std::int64_t rows, std::int64_t width, std::int64_t offset,
                  std::int64_t row_step, std::int64_t column_step);

@@ -30,9 +30,10 @@ bool Call::has(std::string_view name) const {
 }
 
 double Call::number(std::string_view name) const {
-  if (!is_number(name))
+  const loom_arg& found = arg(name);
+  if (found.number_count == 0)
     fail(Fault::Unsupported, "this form of it, without a plain `{}`, is not supported", name);
-  return arg(name).numbers[0];
+  return found.numbers[0];
 }
 
 Dims Call::integers(std::string_view name) const {

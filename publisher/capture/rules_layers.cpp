@@ -87,6 +87,7 @@ std::vector<Rule> layer_rules() {
       {"mv", [](C c) { return c.algebra().matmul(c.self(), c["vec"].unsqueeze(1)); }},
       {"addmv", [](C c) { return add_product(c, c.self().unsqueeze(-1), c["mat"], c["vec"].unsqueeze(1)); }},
       {"dot", [](C c) { return reduce(Op::Sum, c.self() * c["tensor"], {}); }},
+      {"vdot", [](C c) { return reduce(Op::Sum, c.self() * c["other"], {}); }},
       {"bmm", [](C c) { return batched_product(c.self(), c["mat2"]); }},
       {"baddbmm",
        [](C c) {

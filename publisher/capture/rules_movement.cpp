@@ -72,6 +72,19 @@ Value gather(const Call& c) {
   return result;
 }
 
+/// The reverse of gather.
+Value scatter(const Call& c) {
+  if (c.has("reduce")) fail(Fault::Unsupported, "`reduce` is not supported");
+  const std::int64_t dim = c.integer("dim");
+  const Value index = c["index"].move_dim(dim, -1);
+  const Value values = c.has("src") ? c["src"].move_dim(dim, -1) : c["value"].expand(index.shape);
+  Value x = c.self().move_dim(dim, -1);
+  const Value places = c.algebra().counting(x.size(-1));
+  for (std::int64_t i = 0; i < index.size(-1); ++i)
+    x = where(equal(index.narrow(-1, i, 1), places), values.narrow(-1, i, 1), x);
+  return x.move_dim(-1, dim);
+}
+
 Value flip(const Call& c) {
   Value x = c.self();
   for (const std::int64_t dim : c.integers("dims")) {
@@ -143,6 +156,7 @@ std::vector<Rule> movement_rules() {
       {"index_select", [](C c) { return select_by(c, c.self(), c.integer("dim"), "index"); }},
       {"embedding", [](C c) { return select_by(c, c["weight"], 0, "indices"); }},
       {"gather", gather},
+      {"scatter", scatter},
       {"flip", flip},
       {"roll", roll},
       {"repeat", repeat},

@@ -1,5 +1,3 @@
-#include <numeric>
-
 #include "publisher/capture/rules.hpp"
 
 namespace loom {
@@ -32,13 +30,13 @@ Results extreme(const Call& c, double sign) {
   const Value value = c.kept(scaled(greatest, sign), dims);
   if (dims.size() != 1) return value;
 
-  std::vector<double> countdown(x.size(dims[0]));
-  std::iota(countdown.rbegin(), countdown.rend(), 0);
+  const std::int64_t count = x.size(dims[0]);
   Shape along(x.shape.size(), 1);
-  along[x.axis(dims[0])] = std::ssize(countdown);
-  const Value from_end =
-      reduce(Op::Greatest, equal(x, greatest) * c.algebra().constants(countdown).reshape(along), dims);
-  return {value, c.kept(countdown.front() - from_end, dims)};
+  along[x.axis(dims[0])] = count;
+  const Value places = c.algebra().counting(count).reshape(along);
+  return {value,
+          c.kept(-reduce(Op::Greatest, where(less(x, greatest), static_cast<double>(-count), -places), dims),
+                 dims)};
 }
 
 Value place_of_extreme(const Call& c, double sign) {

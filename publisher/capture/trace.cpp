@@ -58,6 +58,10 @@ Treatment Trace::treat(std::span<const loom_arg> args, bool is_random) {
          "it would change one of the model's own tensors; a module that keeps statistics needs inference "
          "mode");
   }
+  if (op_.find("c10d") != std::string::npos) {
+    fail(Fault::Unsupported,
+         "it would wait for other processes; watch the module inside the distributed wrapper");
+  }
   const Treatment treatment = meaning_of(op_).treatment;
   // A rule of its own knows when its op is not random after all.
   if (is_random && treatment != Treatment::lowered) {

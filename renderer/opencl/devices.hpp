@@ -5,7 +5,7 @@
 
 namespace loom {
 
-struct Device {
+struct Device {  // NOLINT(bugprone-exception-escape): releasing a root device cannot fail
   cl::Device handle;
   std::string name;
   std::string platform;

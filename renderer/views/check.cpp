@@ -18,8 +18,8 @@ std::vector<float> reference_field(const Scene& scene) {
   std::vector<float> field(scene.size.pixels() * frame.output_count);
   for (std::size_t row = 0; row < frame.height; ++row) {
     for (std::size_t column = 0; column < frame.width; ++column) {
-      const auto outputs = network(slice.point(frame.x0 + frame.dx * static_cast<double>(column),
-                                               frame.y0 + frame.dy * static_cast<double>(row)));
+      const auto outputs = network(slice.point((static_cast<double>(column) - frame.middle_column) * frame.dx,
+                                               (static_cast<double>(row) - frame.middle_row) * frame.dy));
       for (std::size_t plane = 0; plane < frame.output_count; ++plane) {
         field[(plane * frame.height + row) * frame.width + column] = static_cast<float>(outputs[plane]);
       }

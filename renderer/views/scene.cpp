@@ -42,13 +42,12 @@ Frame Scene::frame() const {
   const auto step = [&](std::uint32_t side) {
     return view != View::Loom ? 2.0 / side : side > 1 ? 2.0 / (side - 1) : 0;
   };
-  const auto reach = [&](std::uint32_t side) { return static_cast<float>(step(side) * (side - 1) / 2); };
   Frame frame{.width = size.width,
               .height = size.height,
               .output_count = 3,
-              .x0 = -reach(size.width),
+              .middle_column = static_cast<float>(size.width - 1) / 2,
               .dx = static_cast<float>(step(size.width)),
-              .y0 = reach(size.height),
+              .middle_row = static_cast<float>(size.height - 1) / 2,
               .dy = static_cast<float>(-step(size.height))};
   switch (view) {
     case View::Auto: frame.output_count = snapshot->network->graph.output().width; break;

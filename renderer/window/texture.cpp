@@ -13,7 +13,8 @@ Texture::Texture(Compute compute, const cl::Program& views) : compute_(std::move
 }
 
 Texture::~Texture() {
-  image_ = cl::ImageGL();
+  // CL must let go before GL does.
+  if (image_() != nullptr) clReleaseMemObject(std::exchange(image_(), nullptr));
   glDeleteTextures(1, &name_);
 }
 

@@ -93,9 +93,8 @@ TEST_F(Commands, ScalarViewSpreadsThePaletteOverTheFiniteValues) {
   std::memcpy(pixels.data(), bytes.data(), sizeof(pixels));
   EXPECT_EQ(pixels[0], 0xffff00ff) << "the root of a negative number";
   EXPECT_EQ(pixels[8], 0xff000000);
-  const double low = rig.field({35, 1})[17] >= 0 ? 0 : std::sqrt(2.0 / 35);
-  EXPECT_EQ(pixels[25],
-            scalar_palette()[std::lround(255 * (std::sqrt(16.0 / 35) - low) / (std::sqrt(34.0 / 35) - low))]);
+  EXPECT_EQ(pixels[17], scalar_palette()[0]);
+  EXPECT_EQ(pixels[25], scalar_palette()[std::lround(255 * std::sqrt(16.0 / 34))]);
   EXPECT_EQ(pixels[34], scalar_palette()[255]);
 }
 

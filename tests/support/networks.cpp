@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <format>
+#include <numbers>
 #include <numeric>
 
 namespace loom::test {
@@ -16,7 +17,7 @@ NodeId Builder::uniform(std::uint32_t rows, std::uint32_t width, float bound, fl
 NodeId Builder::linear(NodeId x, std::uint32_t width, float gain, float bias_centre) {
   const std::uint32_t depth = graph[x].width;
   const float unit = 1 / std::sqrt(static_cast<float>(depth));
-  return apply(Op::Linear, {x, uniform(width, depth, gain * std::sqrt(3.0F) * unit),
+  return apply(Op::Linear, {x, uniform(width, depth, gain * std::numbers::sqrt3_v<float> * unit),
                             uniform(1, width, gain * unit, bias_centre)});
 }
 

@@ -134,6 +134,31 @@ TEST_F(Watching, AForkedChildNeitherPublishesNorHangs) {
   EXPECT_EQ(rig.status()["streams"][0]["updates"], 2);
 }
 
+TEST_F(Watching, OnCudaPublishReturnsWhileTheStreamIsBusyAndTheLastOneArrives) {
+  if (!torch::cuda::is_available()) GTEST_SKIP() << "it needs LibTorch with a CUDA device";
+  rig.start();
+  nn::Sequential model(nn::Linear(2, 16), nn::BatchNorm1d(16), nn::Tanh(), nn::Linear(16, 2));
+  model->to(torch::kCUDA);
+  Watch watch(model);
+  const Tensor load = torch::rand({16384, 16384}, torch::kCUDA);
+  const auto train = [&](int first, int last) {
+    for (int i = first; i <= last; ++i) {
+      for (const Tensor& parameter : model->parameters()) parameter.detach().mul_(1.01);
+      watch.publish(i, {{"loss", load[0][0] * 0 + i}, {"rate", 0.5}});
+    }
+  };
+  train(0, 2);  // CUDA waits for the device when it first loads a kernel.
+  ASSERT_TRUE(rig.reports("/streams/0/step", 2));
+  for (int i = 0; i < 12; ++i) std::ignore = load.mm(load);
+  train(3, 19);
+  EXPECT_FALSE(detail::current_stream(load.device()).query()) << "publish waited for the stream";
+  EXPECT_EQ(watch.close(), LOOM_DELIVERED);
+  EXPECT_EQ(watch.last_error(), "");
+  EXPECT_EQ(rig.status()["streams"][0]["scalars"].dump(), R"({"loss":19.0,"rate":0.5})");
+  model->eval();
+  expect_picture(model->forward(grid().cuda()));
+}
+
 TEST_F(Watching, RefusesByOpAndModule) {
   nn::Conv1d convolution(1, 1, 2);
   EXPECT_THAT(

@@ -44,16 +44,17 @@ class Watched : public testing::Test {
     const Tensor truth = expected.detach().cpu().to(torch::kDouble).reshape({expected.size(0), -1});
     const Tensor drawn = torch::tensor(rig.field(size)).reshape({-1, truth.size(0)}).t();
     ASSERT_EQ(drawn.sizes(), truth.sizes());
-    const double range = (truth.max() - truth.min()).item<double>();
+    const auto range = (truth.max() - truth.min()).item<double>();
     ASSERT_GT(range, 0);
     EXPECT_LE((drawn - truth).abs().max().item<double>(), 1e-4 * range);
   }
 
   template <class Module>
-  void expect_true(Module model, std::int64_t inputs = 2) {
+  void expect_true(const Module& model, std::int64_t inputs = 2) {
     Watch watch(model);
-    model->eval();
-    expect_drawn(watch, model->forward(grid(size, inputs)));
+    Module handle = model;
+    handle->eval();
+    expect_drawn(watch, handle->forward(grid(size, inputs)));
   }
 
   template <class Model>

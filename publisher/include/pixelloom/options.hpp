@@ -21,8 +21,8 @@ struct Input {
 struct Inputs : std::vector<Input> {
   Inputs() = default;
   Inputs(std::size_t count) : std::vector<Input>(count) {}  // NOLINT(google-explicit-constructor)
-  Inputs(std::vector<Input> list)
-      : std::vector<Input>(std::move(list)) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  Inputs(std::vector<Input> list) : std::vector<Input>(std::move(list)) {}
   Inputs(std::initializer_list<Input> list) : std::vector<Input>(list) {}
 };
 

@@ -25,7 +25,7 @@ class Watch {
 
   /// Copies the weights and returns. It never waits for a renderer or a GPU; a failure goes to last_error().
   void publish(std::int64_t step, c10::ArrayRef<Metric> metrics = {}) noexcept {
-    if (!watch_) return;
+    if (!watch_ || detail::Recorder::is_recording()) return;  // The model's own forward may publish.
     try {
       if ((trusted_ && capture_->is_stale()) || loom_watch_trace_due(watch_.get()) != 0) trace_again();
       step_ = step;

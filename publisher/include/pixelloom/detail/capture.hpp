@@ -58,7 +58,8 @@ class Tracer {
       return recorder.run([&](const at::Tensor& input) { return model_(input); });
     } catch (const std::exception& error) {
       other_options_ = recorder.other_options;
-      const auto* ours = dynamic_cast<const WatchError*>(&error);
+      const WatchError* ours =
+          recorder.refusal ? &*recorder.refusal : dynamic_cast<const WatchError*>(&error);
       std::string place = model_.locate(recorder.storages);
       if (!recorder.outer_op.empty()) place += (place.empty() ? "in " : ", in ") + recorder.outer_op;
       const std::string what =
@@ -112,6 +113,7 @@ class Tracer {
     // The twins are the very weights that the pass used, even if the trainer has moved on.
     std::vector<at::Tensor> weights;
     std::vector<loom_array> arrays;
+    arrays.reserve(capture.leaves.size());
     for (const Capture::Leaf& leaf : capture.leaves)
       arrays.push_back(array_of(weights.emplace_back(to_host(recorder.storages.twin(leaf.span)))));
     check(loom_network_check(capture.network.get(), arrays.data(), arrays.size(),

@@ -63,9 +63,9 @@ class Model {
   [[nodiscard]] std::string locate(const Storages& storages) const {
     if (!module_) return {};
     const auto modules = module_->named_modules("", false);
-    for (auto seen = storages.seen().rbegin(); seen != storages.seen().rend(); ++seen) {
+    for (std::size_t i = storages.seen().size(); i-- > 0;) {
       const auto is_it = [&](const at::Tensor& tensor) {
-        return tensor.defined() && tensor.is_same(seen->tensor);
+        return tensor.defined() && tensor.is_same(storages.seen()[i].tensor);
       };
       for (const auto& item : modules) {
         for (const auto& tensors : {item.value()->parameters(false), item.value()->buffers(false)}) {

@@ -42,7 +42,10 @@ class Recorder {
     const c10::impl::ExcludeDispatchKeyGuard no_autocast(c10::autocast_dispatch_keyset);
     const c10::impl::IncludeDispatchKeyGuard hooked(key);
     active() = this;
-    return forward(input_);
+    const std::shared_ptr<void> done(nullptr, [](void*) { active() = nullptr; });
+    std::vector<at::Tensor> outputs = forward(input_);
+    if (refusal) throw WatchError(*refusal);
+    return outputs;  // NOLINT(clang-analyzer-core.StackAddressEscape): `done` clears it
   }
 
   Owned<loom_network> finish(const std::vector<at::Tensor>& outputs) {
@@ -52,7 +55,12 @@ class Recorder {
     return Owned<loom_network>(network);
   }
 
+  /// Whether this thread is inside a recorded forward pass.
+  static bool is_recording() { return active() != nullptr; }
+
   Storages storages;
+  /// Kept in case the model, or TorchScript's interpreter, catches it.
+  std::optional<WatchError> refusal;
   /// Where a pass failed: the call that the model made, if that was taken apart into others.
   std::string outer_op;
   /// The type and device of the last weights that differed from the input's.
@@ -83,7 +91,12 @@ class Recorder {
     constexpr auto composite = c10::DispatchKey::CompositeImplicitAutograd;
     if (!op.hasKernelForDispatchKey(composite)) {
       const c10::impl::ExcludeDispatchKeyGuard unhooked(key);
-      return self.record(op, *stack);
+      try {
+        return self.record(op, *stack);
+      } catch (const WatchError& error) {
+        self.refusal = error;
+        throw;
+      }
     }
     // Its parts come back here, so the core sees the same few ops as it does from Python.
     const bool outermost = self.outer_op.empty();

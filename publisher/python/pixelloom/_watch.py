@@ -1,0 +1,225 @@
+"""The watch itself."""
+
+import atexit
+import os
+import threading
+import time
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any, Self, SupportsFloat, SupportsInt
+
+import torch
+
+from . import _core
+from ._capture import Capture, InputType, Tracer
+from ._core import Outcome, WatchError, core, decode, encode
+from ._courier import Courier, Parcel, Scalars, publish_now
+from ._model import Model
+from ._options import Inputs, Options, parse_inputs, parse_sample
+from ._recorder import is_recording
+
+_open_watches: "weakref.WeakSet[Watch]" = weakref.WeakSet()
+# A trace flips flags on modules, which two watches may share.
+_tracing = threading.RLock()
+
+
+def watch(
+    model: Callable[..., Any],
+    *,
+    name: str = "model",
+    inputs: Inputs | None = None,
+    outputs: Sequence[str] | None = None,
+    view: str | None = None,
+    sample: Any = None,
+    endpoint: str | None = None,
+    all_ranks: bool = False,
+) -> "Watch":
+    """Captures a model. Raises WatchError if it cannot be drawn truthfully.
+
+    Args:
+        model: A module, or any callable from an [N, inputs] tensor to tensors with N rows.
+        name: Of the stream. A later watch of the same name takes it over.
+        inputs: A count, or a list such as [("rsi", 0, 100), ("spread", -1, 1)]. The first input runs to the right
+            and the second upwards. Left out, the count comes from the sample or the model.
+        outputs: Their names.
+        view: "rgb", "scalar" or "loom". By default three outputs are a colour, and otherwise the first is shown.
+        sample: [N, inputs] of real data, as a tensor or an array, which gives the ranges and a median base point.
+        endpoint: By default PIXELLOOM_ENDPOINT, or else the user's own socket.
+        all_ranks: In distributed training, publish from every rank as "NAME/rankR", and not from rank 0 alone.
+    """
+    distributed = torch.distributed.is_available() and torch.distributed.is_initialized()
+    rank = torch.distributed.get_rank() if distributed else int(os.environ.get("RANK") or 0)
+    result = Watch()
+    if rank == 0 or all_ranks:
+        names = [outputs] if isinstance(outputs, str) else list(() if outputs is None else outputs)
+        stream = f"{name}/rank{rank}" if all_ranks else name
+        options = Options(stream, parse_inputs(inputs), names, view or "", parse_sample(sample), endpoint or "")
+        result._start(Model(model), options)
+    return result
+
+
+class Watch:
+    """Made by watch(). For one thread at a time, as the model is. A copy of one does nothing."""
+
+    _tracer: Tracer
+    _capture: Capture
+
+    def __init__(self) -> None:
+        self._handle = 0
+        self._trusted = True
+        self._courier: Courier | None = None
+        # The last publish, which close() repeats if the function has changed.
+        self._step: int | None = None
+        self._scalars: Scalars = {}
+        self._outcome = Outcome.DELIVERED
+        self._final_error = ""
+
+    def publish(self, /, step: SupportsInt | None = None, **scalars: SupportsFloat) -> None:
+        """Copies the weights and returns. It never waits for a renderer or a GPU; a failure goes to last_error.
+
+        `step` counts up by itself if it is left out. Every other keyword is a number to show, such as the loss.
+        """
+        if torch.compiler.is_compiling():
+            torch.compiler.disable(self._publish)(step, scalars)  # type: ignore[no-untyped-call]
+        else:
+            self._publish(step, scalars)
+
+    def close(self) -> Outcome:
+        """Waits until the renderer has the last publish: not at all without one, and 2 s at most if it is frozen."""
+        if self._handle:
+            try:
+                if self._step is not None and not is_recording() and self._trace_again():
+                    self._send(self._step)
+            except Exception as error:
+                self._report(str(error))
+            if self._courier:
+                self._courier.close()
+            self._close_handle()
+            del self._tracer, self._capture
+        return self._outcome
+
+    @property
+    def connected(self) -> bool:
+        """Whether a renderer has answered within the last second."""
+        return bool(core.loom_watch_connected(self._handle))
+
+    @property
+    def last_error(self) -> str | None:
+        """The latest failure of a publish, a capture or the renderer's checks."""
+        return (decode(core.loom_watch_error(self._handle)) if self._handle else self._final_error) or None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def __del__(self) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[type[Self], tuple[()]]:
+        return type(self), ()
+
+    def _start(self, model: Model, options: Options) -> None:
+        matrix = model.first_matrix()
+        like = torch.empty(0) if matrix is None else matrix
+        kind = InputType(like.dtype, like.device)
+        if (count := options.input_count()) is not None:
+            return self._open(model, options, count, kind)
+        if matrix is None:
+            raise WatchError("the model does not show how many inputs it takes; pass `inputs` or `sample`")
+        # An encoding makes the first matrix wider than the input, and only the true count fits it.
+        failures = []
+        for count in dict.fromkeys([matrix.shape[1], 2, 3, 1, 4, 5, 6, 7, 8]):
+            try:
+                return self._open(model, options, count, kind)
+            except WatchError as error:
+                if error.status == _core.UNSUPPORTED:
+                    raise
+                failures.append(error)
+        raise WatchError(f"{failures[0]} (the number of inputs was guessed; `inputs` sets it)") from failures[
+            0
+        ].__cause__
+
+    def _open(self, model: Model, options: Options, count: int, kind: InputType) -> None:
+        self._handle = options.open(count)
+        try:
+            self._tracer = Tracer(self._handle, model, count)
+            with _tracing:
+                self._capture = self._tracer.capture(kind, None)
+        except BaseException:
+            self._close_handle()
+            raise
+        _open_watches.add(self)
+
+    def _close_handle(self) -> None:
+        handle, self._handle = self._handle, 0
+        self._outcome = Outcome(core.loom_watch_close(handle))
+        self._final_error = decode(core.loom_last_error())
+
+    def _report(self, reason: str) -> None:
+        core.loom_watch_set_error(self._handle, encode(reason))
+
+    def _publish(self, step: SupportsInt | None, scalars: dict[str, SupportsFloat]) -> None:
+        if not self._handle or is_recording():  # The model's own forward may publish.
+            return
+        try:
+            capture = self._capture
+            stale = self._trusted and (capture.is_volatile or not capture.guards.hold())
+            if stale or core.loom_watch_trace_due(self._handle):
+                self._trace_again()
+            self._step = int(step) if step is not None else 0 if self._step is None else self._step + 1
+            self._scalars = {}
+            for name, value in scalars.items():
+                self._add_scalar(name, value)
+            self._send(self._step)
+        except Exception as error:
+            self._report(str(error))
+
+    def _add_scalar(self, name: str, value: Any) -> None:
+        try:
+            if isinstance(value, torch.Tensor) and value.is_cuda:
+                self._scalars[name] = value.detach().reshape(())
+            else:
+                self._scalars[name] = float(value.item() if hasattr(value, "item") else value)
+        except (TypeError, ValueError, RuntimeError):
+            self._report(f"'{name}' is not a single number")
+
+    def _trace_again(self) -> bool:
+        """Returns whether the function, or our trust in it, has changed."""
+        start, was_trusted, failure = time.perf_counter(), self._trusted, None
+        try:
+            with _tracing:
+                self._capture = self._tracer.capture(self._capture.input_type, self._capture)
+        except Exception as error:
+            failure = encode(str(error))
+        self._trusted = failure is None
+        core.loom_watch_traced(self._handle, time.perf_counter() - start, failure)
+        return self._trusted != was_trusted or (self._trusted and self._capture.change != _core.SAME)
+
+    def _send(self, step: int) -> None:
+        # Once there is a courier everything goes by it, so that no publish overtakes another.
+        if (
+            not self._courier
+            and self._capture.arrays is not None
+            and torch.Tensor not in map(type, self._scalars.values())
+        ):
+            publish_now(self._handle, self._capture, self._capture.arrays, step, self._scalars)
+            return
+        self._courier = self._courier or Courier(self._handle)
+        self._courier.send(Parcel(self._capture, step, self._scalars))
+
+
+@atexit.register
+def _close_all() -> None:
+    for each in list(_open_watches):
+        each.close()
+
+
+def _disown_all() -> None:
+    """A forked child, such as a DataLoader's worker, has none of the threads and must leave the sockets alone."""
+    for each in _open_watches:
+        each._handle = 0
+
+
+os.register_at_fork(after_in_child=_disown_all)

@@ -1,0 +1,47 @@
+import copy
+
+import pytest
+import torch
+import zoo
+from conftest import grid
+
+import pixelloom
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs PyTorch with a CUDA device")
+
+
+@pytest.mark.parametrize("build", [zoo.siren, zoo.nerf, zoo.tabular])
+def test_publish_returns_while_the_stream_is_busy_and_the_last_one_arrives(renderer, build):
+    model, inputs = build()
+    model.cuda()
+    view = pixelloom.watch(model)
+    loss = torch.ones((), device="cuda")
+
+    def train(steps):
+        for step in steps:
+            with torch.no_grad():
+                torch._foreach_mul_(list(model.parameters()), 1.001)
+            model.omega = 40 + step / 10
+            view.publish(step=step, loss=loss * step)
+
+    train(range(3))  # CUDA waits for the device when it first loads a kernel.
+    renderer.wait_for(2)
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        torch.cuda._sleep(6_000_000_000)
+        train(range(3, 20))
+        assert not torch.cuda.current_stream().query(), "publish waited for the stream"
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    assert view.close() is pixelloom.Outcome.DELIVERED
+    assert view.last_error is None
+    assert renderer.wait_for(19)["scalars"] == {"loss": 19}
+    renderer.assert_shows(copy.deepcopy(model).cpu().double().eval()(grid(inputs, torch.float64)))
+
+
+def test_follows_a_model_between_devices(renderer):
+    model = zoo.mlp(2, 8, 1)
+    view = pixelloom.watch(model)
+    for device in ("cuda", "cpu"):
+        model.to(device)[0].bias.data.add_(1)
+        renderer.assert_draws(view, model(grid().to(device)))
