@@ -4,6 +4,7 @@ project(PixelLoom VERSION 0.1.0 LANGUAGES C CXX)
 option(LOOM_RENDERER "Build loom-renderer, which needs OpenCL, OpenGL, GLFW and Dear ImGui" ON)
 option(LOOM_TORCH "Build loom-publisher, which needs LibTorch" ON)
 option(LOOM_TESTS "Build the tests and benchmarks, which need both of the above" ${PROJECT_IS_TOP_LEVEL})
+option(LOOM_STATIC_RUNTIME "Link libstdc++ into the core, for host processes that load an older one" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -45,7 +45,9 @@ def test_packages_draw_a_network_with_their_own_libraries(tmp_path):
 
     for name in ("wheel.npy", "archive.npy"):
         assert np.load(tmp_path / name).tolist() == [[[-2, 0], [2, 0]]]
-    binaries = [program, *tmp_path.glob("venv/lib/*/site-packages/pixelloom/*/*loom*")]
+    # A trainer may have loaded the host's own, older, C++ library first.
+    core = next(tmp_path.glob("venv/lib/*/site-packages/pixelloom/lib/libpixelloom.so"))
+    assert b"libstdc++" not in subprocess.check_output(["patchelf", "--print-needed", core])
     assert str(ROOT) not in subprocess.check_output(
-        ["ldd", *[path for path in binaries if path.suffix != ".pyc"]], text=True
+        ["ldd", program, core, core.parents[1] / "bin/loom-renderer"], text=True
     )
