@@ -28,11 +28,8 @@ struct DeviceTraits {
 /// The back ends that a device can run, the fastest first.
 std::vector<Backend> backends_for(const DeviceTraits& device);
 
-enum class Target : std::uint32_t {
-  field,
-  rgb,
-  loom
-};  // NOLINT(performance-enum-size): a uint in the kernel
+// NOLINTNEXTLINE(performance-enum-size): a uint in the kernel
+enum class Target : std::uint32_t { field, rgb, loom };
 
 /// The first argument of every generated kernel. Mirrors Frame in cl/frame.cl.
 struct Frame {

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 #include "publisher/capture/rules.hpp"
@@ -41,6 +42,34 @@ Value round_to(const Call& c) {
   return scaled(apply(Op::Round, {scaled(c.self(), unit)}), 1 / unit);
 }
 
+Value nan_to_num(const Call& c) {
+  constexpr double largest = std::numeric_limits<float>::max();
+  const Value x = c.self();
+  const Value bounded = where(less(largest, x), c.number("posinf", largest),
+                              where(less(x, -largest), c.number("neginf", -largest), x));
+  return where(equal(x, x), bounded, c.number("nan", 0));
+}
+
+Value logit(const Call& c) {
+  const Value p = c.has("eps") ? clamp(c.self(), c.number("eps"), 1 - c.number("eps")) : c.self();
+  return apply(Op::Log, {p / (1 - p)});
+}
+
+Value asinh(const Value& x) {
+  const Value size = apply(Op::Abs, {x});
+  const Value result = apply(Op::Log1p, {size + x * x / (1 + apply(Op::Sqrt, {x * x + 1}))});
+  return where(less(x, 0), -result, result);
+}
+
+Value sinc(const Value& x) {
+  const Value angle = x * std::numbers::pi;
+  return where(x, apply(Op::Sin, {angle}) / angle, 1);
+}
+
+Value log_add_exp(const Value& a, const Value& b) {
+  return apply(Op::Max, {a, b}) + apply(Op::Log1p, {apply(Op::Exp, {-apply(Op::Abs, {a - b})})});
+}
+
 Value other_leg(const Value& x) { return apply(Op::Sqrt, {(1 - x) * (1 + x)}); }
 
 }  // namespace
@@ -76,6 +105,7 @@ std::vector<Rule> arithmetic_rules() {
       unary("trunc", Op::Trunc),
       unary("frac", [](V x) { return x - apply(Op::Trunc, {x}); }),
       {"round", round_to},
+      {"nan_to_num", nan_to_num},
 
       unary("sqrt", Op::Sqrt),
       unary("rsqrt", Op::Rsqrt),
@@ -86,7 +116,11 @@ std::vector<Rule> arithmetic_rules() {
       unary("log2", [](V x) { return apply(Op::Log, {x}) * std::numbers::log2e; }),
       unary("log10", [](V x) { return apply(Op::Log, {x}) * std::numbers::log10e; }),
       unary("log1p", Op::Log1p),
+      {"logit", logit},
+      binary("logaddexp", log_add_exp),
       unary("erf", Op::Erf),
+      unary("sinc", sinc),
+      unary("asinh", asinh),
       unary("sin", Op::Sin),
       unary("cos", Op::Cos),
       unary("tan", [](V x) { return apply(Op::Sin, {x}) / apply(Op::Cos, {x}); }),

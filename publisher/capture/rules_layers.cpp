@@ -44,12 +44,17 @@ Dims normalised_dims(const Call& c) {
 }
 
 Value batch_norm(const Call& c) {
-  if (c.number("training", 0) != 0 || !c.has("running_mean")) {
-    fail(Fault::Unsupported,
-         "it takes statistics across the batch; it needs inference mode and running statistics");
-  }
   const Value x = c["input"];
-  Value scale = apply(Op::Rsqrt, {c["running_var"] + c[c.has("eps") ? "eps" : "epsilon"]});
+  const double epsilon = c.number(c.has("eps") ? "eps" : "epsilon");
+  if (!c.has("running_mean")) {
+    // InstanceNorm comes this way. A real BatchNorm is refused for mixing across the batch.
+    Dims others = dim_range(0, x.rank());
+    std::erase(others, 1);
+    return scale_and_shift(c, standardised(x, others, epsilon), true);
+  }
+  if (c.number("training", 0) != 0)
+    fail(Fault::Unsupported, "it would update its running statistics; put its module in inference mode");
+  Value scale = apply(Op::Rsqrt, {c["running_var"] + epsilon});
   if (c.has("weight")) scale = scale * c["weight"];
   // The mean goes first, since raw prices would lose their digits in x * scale - mean * scale.
   const Value result = (x - per_channel(c["running_mean"], x)) * per_channel(scale, x);
@@ -101,6 +106,8 @@ std::vector<Rule> layer_rules() {
       {"native_batch_norm cudnn_batch_norm miopen_batch_norm _native_batch_norm_legit "
        "_native_batch_norm_legit_no_training",
        batch_norm},
+      {"_cdist_forward _euclidean_dist",
+       [](C c) { return norm(c["x1"].unsqueeze(-2) - c["x2"].unsqueeze(-3), {-1}, c.number("p", 2)); }},
       {"native_group_norm", group_norm},
       {"_fused_rms_norm", rms_norm},
       {"_weight_norm_interface", weight_norm},

@@ -63,7 +63,8 @@ Treatment Trace::treat(std::span<const loom_arg> args, bool is_random) {
          "it would wait for other processes; watch the module inside the distributed wrapper");
   }
   const Treatment treatment = meaning_of(op_).treatment;
-  // A rule of its own knows when its op is not random after all.
+  // Attention counts as random even without dropout, and a rule of its own knows when its op is not.
+  is_random = is_random && Call(algebra_, storages_, args).number("dropout_p", 1) != 0;
   if (is_random && treatment != Treatment::lowered) {
     fail(Fault::Unsupported,
          "it is random; dropout needs inference mode, and a sampling model needs a callable that returns its "

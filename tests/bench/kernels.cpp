@@ -40,7 +40,8 @@ std::vector<std::pair<std::string, std::shared_ptr<Snapshot>>> networks() {
           {"relu100x3", mlp(Op::Relu, 100, 3)},
           {"policy200-400-300", policy(200, {400, 300})},
           {"fourier512-128", fourier(512, 128)},
-          {"residual64x2", residual(64, 2)}};
+          {"residual64x2", residual(64, 2)},
+          {"residual256x2", residual(256, 2)}};
 }
 
 /// The median of at least 5 runs and about a second, after two to warm up.

@@ -44,8 +44,11 @@ class Renderer:
     def ask(self, *command):
         return subprocess.check_output(["loom-renderer", *command, "--endpoint", self.endpoint])
 
+    def status(self):
+        return json.loads(self.ask("status"))
+
     def streams(self):
-        return json.loads(self.ask("status"))["streams"]
+        return self.status()["streams"]
 
     def wait_for(self, step, name="model"):
         return eventually(lambda: next((s for s in self.streams() if (s["name"], s["step"]) == (name, step)), None))

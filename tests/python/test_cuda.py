@@ -3,7 +3,7 @@ import copy
 import pytest
 import torch
 import zoo
-from conftest import grid
+from conftest import eventually, grid
 
 import pixelloom
 
@@ -45,3 +45,11 @@ def test_follows_a_model_between_devices(renderer):
     for device in ("cuda", "cpu"):
         model.to(device)[0].bias.data.add_(1)
         renderer.assert_draws(view, model(grid().to(device)))
+
+
+@pytest.mark.parametrize("build", [zoo.siren, zoo.fourier_features, zoo.nerf, zoo.policy, zoo.tabular])
+def test_moving_pictures_stay_on_tensor_cores(renderer, build):
+    if b" mma" not in renderer.ask("devices"):
+        pytest.skip("needs an OpenCL device with tensor cores")
+    view = pixelloom.watch(build()[0])
+    eventually(lambda: view.publish() or (renderer.status()["shown"] or {}).get("backend") in ("wgmma", "mma"))

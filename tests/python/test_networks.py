@@ -48,9 +48,13 @@ def test_every_other_rule(renderer):
         masked[masked > 1] = -1
         filled[:, [0, 2]] = a
         filled[:, 1].zero_()
-        unary = "acos asin atan atanh ceil cosh erf exp2 expm1 floor frac log1p neg round sign sinh tan trunc"
+        unary = (
+            "acos asin asinh sinc atan atanh ceil cosh erf exp2 expm1 floor frac log1p neg round sign sinh tan trunc"
+        )
         positive = "log log10 log2 reciprocal rsqrt sqrt"
-        binary = "atan2 floor_divide fmod ge hypot le logical_or logical_xor maximum minimum ne remainder rsub"
+        binary = (
+            "atan2 logaddexp floor_divide fmod ge hypot le logical_or logical_xor maximum minimum ne remainder rsub"
+        )
         return (
             [getattr(torch, name)(a + 0.013) for name in unary.split()]
             + [getattr(torch, name)(b) for name in positive.split()]
@@ -60,6 +64,8 @@ def test_every_other_rule(renderer):
             + [both.cumsum(1), both.cumprod(1), both.prod(1), both.logsumexp(1), *torch.var_mean(both, 1)]
             + [(both + 0.003 * torch.arange(3)).argmin(1), both.amax(1), both.norm(1, 1), (both > 1).any(1)]
             + [(both > 0.01).all(1), both.gather(1, both.argmax(1, keepdim=True)), x.repeat(1, 2)]
+            + [torch.logit(a, eps=0.1), a.log().nan_to_num(0.5, neginf=-3), torch.cdist(x, table.weight)]
+            + [nn.functional.instance_norm(torch.cat([both, both + a], 1).view(-1, 2, 3))]
             + [both.scatter(1, both.argmax(1, keepdim=True), 7)]
             + [nn.functional.pad(both, (1, -1), value=0.5), both[:, torch.tensor([True, False, True])]]
             + [x @ table(torch.tensor(2)), torch.bmm(both[:, :, None], x[:, None, :]), (table.weight @ x.t()).t()]

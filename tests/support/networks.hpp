@@ -44,5 +44,7 @@ std::shared_ptr<Snapshot> residual(std::uint32_t width, int blocks);
 std::shared_ptr<Snapshot> fourier(std::uint32_t features, std::uint32_t width);
 /// ReLU layers of the given widths.
 std::shared_ptr<Snapshot> policy(std::uint32_t inputs, const std::vector<std::uint32_t>& widths);
+/// Every kind of node, joined at random, with values that stay near 1.
+std::shared_ptr<Snapshot> random_network(unsigned seed);
 
 }  // namespace loom::test

@@ -52,9 +52,8 @@ class Watched : public testing::Test {
   template <class Module>
   void expect_true(const Module& model, std::int64_t inputs = 2) {
     Watch watch(model);
-    Module handle = model;
-    handle->eval();
-    expect_drawn(watch, handle->forward(grid(size, inputs)));
+    model->eval();
+    expect_drawn(watch, model->forward(grid(size, inputs)));
   }
 
   template <class Model>

@@ -94,6 +94,13 @@ TEST_P(Backends, GathersAndReductionsOfHiddenValues) {
   expect_true_field(b.finish());
 }
 
+TEST_P(Backends, SeededRandomGraphs) {
+  for (unsigned seed = 1; seed <= 6; ++seed) {
+    SCOPED_TRACE(seed);
+    expect_true_field(random_network(seed));
+  }
+}
+
 TEST_P(Backends, RgbAtAnySizeInShortLaunches) {
   const auto snapshot = mlp(Op::Sin, 32, 2);
   KernelRun kernel = kernel_for({snapshot, View::Rgb, {}});

@@ -48,12 +48,12 @@ struct OnnxNode {
   }
 };
 
+// NOLINTBEGIN(google-explicit-constructor)
 struct OnnxResults : std::vector<at::Tensor> {
-  OnnxResults(std::vector<at::Tensor> several)
-      : std::vector<at::Tensor>(std::move(several)) {}  // NOLINT(google-explicit-constructor)
-  OnnxResults(at::Tensor only)
-      : std::vector<at::Tensor>{std::move(only)} {}  // NOLINT(google-explicit-constructor)
+  OnnxResults(std::vector<at::Tensor> several) : std::vector<at::Tensor>(std::move(several)) {}
+  OnnxResults(at::Tensor only) : std::vector<at::Tensor>{std::move(only)} {}
 };
+// NOLINTEND(google-explicit-constructor)
 
 /// ONNX operators as ATen calls, by name.
 using OnnxOps = std::map<std::string_view, std::function<OnnxResults(const OnnxNode&)>>;

@@ -41,11 +41,10 @@ class Recorder {
     const at::NoGradGuard no_gradients;
     const c10::impl::ExcludeDispatchKeyGuard no_autocast(c10::autocast_dispatch_keyset);
     const c10::impl::IncludeDispatchKeyGuard hooked(key);
-    active() = this;
-    const std::shared_ptr<void> done(nullptr, [](void*) { active() = nullptr; });
+    const Activation activation(this);
     std::vector<at::Tensor> outputs = forward(input_);
     if (refusal) throw WatchError(*refusal);
-    return outputs;  // NOLINT(clang-analyzer-core.StackAddressEscape): `done` clears it
+    return outputs;
   }
 
   Owned<loom_network> finish(const std::vector<at::Tensor>& outputs) {
@@ -73,6 +72,14 @@ class Recorder {
     static thread_local Recorder* recorder = nullptr;
     return recorder;
   }
+
+  struct Activation {
+    explicit Activation(Recorder* recorder) : outer(std::exchange(active(), recorder)) {}
+    ~Activation() { active() = outer; }
+    Activation(const Activation&) = delete;
+    Activation& operator=(const Activation&) = delete;
+    Recorder* outer;
+  };
 
   static int read(void* context, std::uint64_t storage, std::int64_t offset, std::int64_t count, double* to) {
     try {
