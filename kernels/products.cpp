@@ -26,11 +26,11 @@ std::uint32_t Products::most_steps(const Product& product) {
 }
 
 /// Blocks run through the outputs, then through the steps.
-std::uint32_t Products::add_matrix(const Product& product, std::uint32_t first, std::uint32_t count) {
-  const std::size_t outputs = std::size_t{product.fragments} * 8;
+std::uint32_t Products::add_matrix(const Matrix& matrix, std::uint32_t fragments, std::uint32_t first,
+                                   std::uint32_t count, bool streamed) {
+  const std::size_t outputs = std::size_t{fragments} * 8;
   const std::size_t inputs = std::size_t{count} * 16;
-  const auto fill = [=, backend = backend_, matrix = product.matrix](const Reference& constants,
-                                                                     cl_half* to) {
+  const auto fill = [=, backend = backend_](const Reference& constants, cl_half* to) {
     std::vector<float> values(outputs * inputs);
     matrix(constants, std::size_t{first} * 16, inputs, values.data());
     for (std::size_t n = 0; n < outputs; ++n) {
@@ -41,37 +41,48 @@ std::uint32_t Products::add_matrix(const Product& product, std::uint32_t first, 
       }
     }
   };
-  return product.streamed ? stream_.add<cl_half>(outputs * inputs, slot_bytes, fill)
-                          : resident_.add<cl_half>(outputs * inputs, 128, fill);
+  return streamed ? stream_.add<cl_half>(outputs * inputs, slot_bytes, fill)
+                  : resident_.add<cl_half>(outputs * inputs, 128, fill);
 }
 
 void Products::write(const Product& product, std::string_view operand, std::uint32_t first,
                      std::uint32_t count) {
-  const std::uint32_t at = add_matrix(product, first, count);
-  const std::uint32_t step_bytes = product.fragments * block_bytes;
-  const bool starts = first == 0 && !product.has_bias;
-
-  if (backend_ == Backend::mma) {
-    if (starts) out_.line("EACH(e, {} * FRAGMENT) {}[e] = 0.0f;", product.fragments, product.sums);
-    out_.line(
-        "EACH(k, {}) EACH(j, {}) multiply({} + j * FRAGMENT, {} + 2 * k * PACKED, weights, {} + k * {} + j * "
-        "{});",
-        count, product.fragments, product.sums, operand, at, step_bytes, block_bytes);
-    return;
+  std::vector<Step> steps;
+  if (first == 0 && product.of_point) {
+    steps.emplace_back("point", std::to_string(add_matrix(product.of_point, product.fragments, 0, 1, false)));
   }
+  if (count > 0) {
+    const std::uint32_t at = add_matrix(product.matrix, product.fragments, first, count, product.streamed);
+    const std::string start = out_.fresh_name("at");
+    out_.line("const uint {} = {};", start, product.streamed ? "next_chunk(weights)" : std::to_string(at));
+    if (backend_ == Backend::wgmma) out_.line("PIN_OPERAND({}, {} * PACKED);", operand, 2 * count);
+    for (std::uint32_t step = 0; step < count; ++step) {
+      steps.emplace_back(std::format("{} + {} * PACKED", operand, 2 * step),
+                         std::format("{} + {}", start, step * product.fragments * block_bytes));
+    }
+  }
+  const bool starts = first == 0 && !product.preloaded;
+  backend_ == Backend::mma ? write_mma(product, steps, starts) : write_wgmma(product, steps, starts);
+}
 
-  const std::string start = out_.fresh_name("at");
-  out_.line("const uint {} = {};", start, product.streamed ? "next_chunk(weights)" : std::to_string(at));
-  out_.line("PIN_OPERAND({}, {} * PACKED);", operand, 2 * count);
+void Products::write_mma(const Product& product, std::span<const Step> steps, bool starts) {
+  if (starts) out_.line("EACH(e, {} * FRAGMENT) {}[e] = 0.0f;", product.fragments, product.sums);
+  for (const auto& [operand, at] : steps) {
+    out_.line("EACH(j, {}) multiply({} + j * FRAGMENT, {}, weights, {} + j * {});", product.fragments,
+              product.sums, operand, at, block_bytes);
+  }
+}
+
+void Products::write_wgmma(const Product& product, std::span<const Step> steps, bool starts) {
   if (!starts) out_.line("PIN_SUMS({}, {} * FRAGMENT);", product.sums, product.fragments);
   out_.line("begin_products();");
-  for (std::uint32_t step = 0; step < count; ++step) {
+  for (const auto& [operand, at] : steps) {
     for (std::uint32_t j = 0, taken = 0; j < product.fragments; j += taken) {
       taken = std::bit_floor(std::min(product.fragments - j, 8U));
-      out_.line("{}_{}({} + {} * FRAGMENT, {} + {} * PACKED, weights, {} + {});",
-                starts && step == 0 ? "set_product" : "multiply", 8 * taken, product.sums, j, operand,
-                2 * step, start, step * step_bytes + j * block_bytes);
+      out_.line("{}_{}({} + {} * FRAGMENT, {}, weights, {} + {});", starts ? "set_product" : "multiply",
+                8 * taken, product.sums, j, operand, at, j * block_bytes);
     }
+    starts = false;
   }
   out_.line("finish_products();");
   out_.line("PIN_SUMS({}, {} * FRAGMENT);", product.sums, product.fragments);

@@ -18,10 +18,12 @@ class Products {
     std::string sums;
     /// Fragments of 8 outputs.
     std::uint32_t fragments = 0;
-    /// Without one, the first step starts the sums.
-    bool has_bias = false;
+    /// Whether the sums hold something before the first step.
+    bool preloaded = false;
     bool streamed = false;
-    Matrix matrix;
+    Matrix matrix = {};
+    /// If set, a step on the point comes first. That makes a plane or, by the point's ones, a bias.
+    Matrix of_point = {};
   };
 
   Products(Backend backend, SourceWriter& out) : backend_(backend), out_(out) {}
@@ -37,7 +39,13 @@ class Products {
   std::optional<WeightLayout> finish();
 
  private:
-  std::uint32_t add_matrix(const Product& product, std::uint32_t first, std::uint32_t count);
+  /// The expressions for one step's operand and for the place of its weights.
+  using Step = std::pair<std::string, std::string>;
+
+  std::uint32_t add_matrix(const Matrix& matrix, std::uint32_t fragments, std::uint32_t first,
+                           std::uint32_t count, bool streamed);
+  void write_mma(const Product& product, std::span<const Step> steps, bool starts);
+  void write_wgmma(const Product& product, std::span<const Step> steps, bool starts);
 
   Backend backend_;
   SourceWriter& out_;

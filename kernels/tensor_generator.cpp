@@ -18,7 +18,23 @@ constexpr std::uint32_t plane_fragments = 8;
 /// A node and the number of one of its fragments.
 using Fragment = std::pair<NodeId, std::uint32_t>;
 
-float to_half_and_back(double x) { return cl_half_to_float(cl_half_from_double(x, CL_HALF_RTE)); }
+/// The weights that give u * vectors[0] + v * vectors[1] + vectors[2] or, for one vector, just that
+/// vector, on `count` fragments from `first` on. See point_part() in cl/fragments.cl for their order.
+Products::Matrix point_matrix(const std::vector<NodeId>& vectors, std::uint32_t width, std::uint32_t first,
+                              std::uint32_t count) {
+  return [=](const Reference& constants, std::size_t, std::size_t inputs, float* to) {
+    for (std::uint32_t n = 8 * first; n < 8 * (first + count); ++n, to += inputs) {
+      for (std::size_t i = 0; i < vectors.size(); ++i) {
+        const double value = constants.values(vectors[i])[std::min(n, width - 1)];
+        const float high = cl_half_to_float(cl_half_from_double(value, CL_HALF_RTE));
+        const bool is_axis = i + 1 < vectors.size();
+        if (is_axis) to[i] = high;
+        to[is_axis ? i + 2 : 6] = high;
+        to[is_axis ? i + 4 : 7] = static_cast<float>(value - high);
+      }
+    }
+  };
+}
 
 class TensorGenerator {
  public:
@@ -146,24 +162,13 @@ class TensorGenerator {
     remember(id, 0, 1, total);
   }
 
-  /// See point_part() in cl/fragments.cl for the order of the eight weights.
   void write_plane(NodeId id, std::uint32_t first) {
+    const Node& node = graph_[id];
     const std::uint32_t count = std::min(plane_fragments, fragments(id) - first);
-    const auto matrix = [node = graph_[id], first, count](const Reference& constants, std::size_t,
-                                                          std::size_t inputs, float* to) {
-      for (std::uint32_t n = 8 * first; n < 8 * (first + count); ++n, to += inputs) {
-        for (std::size_t part = 0; part < 3; ++part) {
-          const double value = constants.values(node.args[part])[std::min(n, node.width - 1)];
-          const float high = to_half_and_back(value);
-          const auto low = static_cast<float>(value - high);
-          if (part < 2) to[part] = high;
-          to[part < 2 ? part + 2 : 6] = high;
-          to[part < 2 ? part + 4 : 7] = low;
-        }
-      }
-    };
-    const Products::Product product{.sums = declare(count), .fragments = count, .matrix = matrix};
-    products_.write(product, "point", 0, 1);
+    const Products::Product product{.sums = declare(count),
+                                    .fragments = count,
+                                    .of_point = point_matrix(node.args, node.width, first, count)};
+    products_.write(product, {}, 0, 0);
     remember(id, first, count, product.sums);
   }
 
@@ -214,12 +219,20 @@ class TensorGenerator {
       }
     };
     constexpr std::uint32_t most_resident_blocks = 32;
-    const Products::Product product{declare(count), count, node.args.size() == 3,
-                                    streamed_ && count * steps > most_resident_blocks, matrix};
+    // Loading a narrow layer's bias would cost wgmma a second set of registers, and one more step costs less.
+    const bool has_bias = node.args.size() == 3;
+    const bool bias_as_step = has_bias && backend_ == Backend::wgmma && count > 1 && count <= 8;
+    const Products::Product product{
+        .sums = declare(count),
+        .fragments = count,
+        .preloaded = has_bias && !bias_as_step,
+        .streamed = streamed_ && count * steps > most_resident_blocks,
+        .matrix = matrix,
+        .of_point = bias_as_step ? point_matrix({node.args[2]}, node.width, 0, count) : nullptr};
 
     const bool piecewise = piecewise_[node.args[0]];
     const std::string whole = piecewise ? "" : write_packed(operand);
-    if (product.has_bias) {
+    if (product.preloaded) {
       out_.line("EACH(j, {}) load_vector({} + j * FRAGMENT, weights, {} + 32 * j);", count, product.sums,
                 vector_at(node.args[2]));
     }

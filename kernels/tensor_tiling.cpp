@@ -64,9 +64,8 @@ std::optional<TensorTiling> tensor_tiling(const Graph& plan, Backend backend) {
     tiling = {.strips = values <= 24 ? 4U : values <= 100 ? 2U : 1U, .warps = 4, .groups_per_unit = 12};
   } else {
     // As many warpgroups as fit, so that one's activations hide behind another's products.
-    // ptxas wants 24 besides, and two whole sets of sums for layers up to 64 wide; a spill costs fourfold.
-    const std::uint32_t registers = std::max(values + 30, 24 + std::min(values * 3 / 2, 72U));
-    tiling.warps = 4 * std::clamp(512 / (8 * divide_up(registers, 8)), 2U, 8U);
+    // ptxas needs about 30 registers besides the values, and a spill costs fourfold.
+    tiling.warps = 4 * std::clamp(512 / (8 * divide_up(values + 30, 8)), 2U, 6U);
   }
   return tiling;
 }
