@@ -111,7 +111,8 @@ def test_torchscript_in_a_folder_with_spaces_and_another_script(renderer, tmp_pa
     path.parent.mkdir()
     with path.open("wb") as file:
         torch.jit.save(compile_it(model), file)
-    assert_served(renderer, path, model.eval()(grid(5)))
+    for options in ([], ["--inputs", "5"]):
+        assert_served(renderer, path, model.eval()(grid(5)), *options)
 
 
 def test_watch_survives_half_written_replaced_and_missing_files(renderer, tmp_path):

@@ -4,6 +4,7 @@ import copy
 import random
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -43,6 +44,24 @@ def test_seeded_training_is_bit_identical(as_callable):
         return model.state_dict(), [m.training for m in model.modules()], torch.rand(3), random.random()
 
     torch.testing.assert_close(train(True), train(False), rtol=0, atol=0)
+
+
+def test_another_threads_random_numbers_are_not_rewound():
+    drawn = []
+
+    def model(x):
+        thread = threading.Thread(target=lambda: drawn.append(random.random()))
+        thread.start()
+        thread.join()
+        return 2 * x
+
+    done = threading.Event()
+    threading.Thread(target=done.wait).start()
+    try:
+        pixelloom.watch(model, inputs=2).publish()
+    finally:
+        done.set()
+    assert len(set(drawn)) == len(drawn) > 2
 
 
 def test_follows_every_change_at_the_next_publish(renderer, monkeypatch):

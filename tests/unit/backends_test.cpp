@@ -57,6 +57,15 @@ TEST_P(Backends, VeryWideAndVeryDeep) {
   expect_true_field(mlp(Op::Sin, 1, 1));
 }
 
+TEST_P(Backends, SmallerRegistersAndLocalMemory) {
+  if (!is_exact(GetParam())) GTEST_SKIP() << "tensor-core kernels do not depend on these";
+  for (const std::uint32_t lanes : {4U, 8U}) {
+    compute->device.traits.vector_width = lanes;
+    compute->device.traits.local_bytes = std::size_t{4096} * lanes;
+    expect_true_field(residual(100, 1));
+  }
+}
+
 TEST_P(Backends, EveryElementwiseOp) {
   Builder b;
   const NodeId hidden = b.apply(Op::Sin, {b.linear(b.input(), 64, 3)});

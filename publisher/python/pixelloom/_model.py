@@ -39,6 +39,10 @@ def _restore(now: dict[str, Any], before: dict[str, Any]) -> None:
 @contextlib.contextmanager
 def _random_states_kept() -> Iterator[None]:
     """PyTorch's generators need no keeping, since a random op is refused before it runs."""
+    # Putting a state back would make another thread, such as one that prepares batches, draw twice.
+    if any(thread.name != "pixelloom" for thread in threading.enumerate() if thread is not threading.current_thread()):
+        yield
+        return
     numpy_random = sys.modules.get("numpy.random")
     python_state, numpy_state = random.getstate(), numpy_random and numpy_random.get_state()
     try:
