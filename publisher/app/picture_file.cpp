@@ -49,6 +49,9 @@ Picture decode_jpeg(const std::vector<std::uint8_t>& bytes) {
   const std::unique_ptr<void, decltype(&tj3Destroy)> jpeg(tj3Init(TJINIT_DECOMPRESS), tj3Destroy);
   if (tj3DecompressHeader(jpeg.get(), bytes.data(), bytes.size()) != 0)
     throw std::runtime_error(tj3GetErrorStr(jpeg.get()));
+  if (const int space = tj3Get(jpeg.get(), TJPARAM_COLORSPACE); space == TJCS_CMYK || space == TJCS_YCCK) {
+    throw std::runtime_error("it is a CMYK picture, for print; save it as RGB");
+  }
   Picture picture = blank(tj3Get(jpeg.get(), TJPARAM_JPEGWIDTH), tj3Get(jpeg.get(), TJPARAM_JPEGHEIGHT));
   if (tj3Decompress8(jpeg.get(), bytes.data(), bytes.size(), picture.pixels.data(), 0, TJPF_RGB) != 0) {
     throw std::runtime_error(tj3GetErrorStr(jpeg.get()));

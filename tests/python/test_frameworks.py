@@ -6,6 +6,7 @@ import textwrap
 
 import lightning
 import pytest
+import pytorch_lightning
 import stable_baselines3 as sb3
 import torch
 import zoo
@@ -46,8 +47,9 @@ def test_stable_baselines_values_and_distributions(renderer):
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_lightning_callback(renderer):
-    class Regressor(lightning.LightningModule):
+@pytest.mark.parametrize("package", [lightning, pytorch_lightning])
+def test_lightning_callback(renderer, package):
+    class Regressor(package.LightningModule):
         def __init__(self):
             super().__init__()
             self.net = torch.nn.Sequential(zoo.mlp(2, 16, 4), torch.nn.Dropout(0.1))
@@ -64,7 +66,7 @@ def test_lightning_callback(renderer):
 
     model, callback = Regressor(), LoomCallback(name="lit", every=3)
     quiet = {"logger": False, "enable_checkpointing": False, "enable_progress_bar": False}
-    trainer = lightning.Trainer(max_epochs=2, accelerator="cpu", callbacks=[callback], **quiet)
+    trainer = package.Trainer(max_epochs=2, accelerator="cpu", callbacks=[callback], **quiet)
     trainer.fit(model, torch.utils.data.DataLoader(grid(), batch_size=50))
     assert callback.watch.last_error is None
     scalars = renderer.wait_for(16, "lit")["scalars"]

@@ -84,6 +84,7 @@ def test_follows_every_change_at_the_next_publish(renderer, monkeypatch):
         lambda: setattr(model.b, "weight", nn.Parameter(torch.randn(1, 8))),
         lambda: setattr(model.b.weight, "data", torch.randn(1, 8)),
         lambda: setattr(model, "b", zoo.mlp(8, 4, 2)),
+        lambda: model.b.append(nn.Softplus()),
         lambda: setattr(model, "omega", 3.5),
         lambda: monkeypatch.setitem(globals(), "OMEGA", 0.5),
         set_gain,
@@ -236,6 +237,7 @@ def test_show_finds_a_running_renderer_and_explains_a_failure(renderer):
         (lambda x: nn.functional.dropout(x), "inference mode"),
         (lambda x: "text", "returns a str"),
         (zoo.mlp(5, 3), "check the number of inputs"),
+        (nn.Sequential(nn.Linear(2, 16385)), "the limit is 16384"),
         (object(), "neither a module nor a callable"),
     ],
 )

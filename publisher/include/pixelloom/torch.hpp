@@ -76,7 +76,7 @@ class Watch {
       try {
         return open(options, count, like);
       } catch (const WatchError& error) {
-        if (error.status() == LOOM_UNSUPPORTED) throw;
+        if (error.status() == LOOM_UNSUPPORTED || error.status() == LOOM_TOO_LARGE) throw;
         if (first_failure.empty()) first_failure = error.what();
       }
     }

@@ -50,8 +50,8 @@ class Tracer:
         self._model = model
         self._inputs = inputs
         self._other_type: InputType | None = None
-        #: Numbers that have changed without changing the function, such as step counters.
-        self._idle_numbers: set[Key] = set()
+        #: Settings that have changed without changing the function, such as step counters.
+        self._idle_settings: set[Key] = set()
 
     def capture(self, kind: InputType, earlier: Capture | None) -> Capture:
         """If the input's type or device turns out not to be the model's, it tries again with that."""
@@ -82,8 +82,8 @@ class Tracer:
             Fence(kind.device).wait()
 
         if earlier is not None and capture.change == _core.SAME:
-            self._idle_numbers |= earlier.guards.changed_numbers()
-        capture.guards = Guards(self._model, recorder.storages, capture.owners, self._idle_numbers)
+            self._idle_settings |= earlier.guards.changed_settings()
+        capture.guards = Guards(self._model, recorder.storages, capture.owners, self._idle_settings)
         return capture
 
     def _probe(self, rows: int, kind: InputType) -> torch.Tensor:

@@ -2,7 +2,8 @@
 
 import numbers
 import operator
-from collections.abc import Iterable
+import types
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
@@ -14,57 +15,51 @@ from ._storages import Storages
 #: Where a variable lives: the id of a dict or a cell, and the key.
 Key = tuple[int, Any]
 
+_SETTINGS = (numbers.Real, str, types.FunctionType, types.BuiltinFunctionType)
 
-class _Cell:
-    """Lets a closure's variable be read as a dict's is."""
 
-    def __init__(self, cell: Any) -> None:
-        self.cell = cell
-
-    def get(self, _key: None) -> Any:
-        return self.cell.cell_contents
+def _reader(holder: Any) -> Callable[[Any], Any]:
+    """From a key to its value, in a dict or in a closure's cell."""
+    return holder.get if isinstance(holder, dict) else lambda _key: holder.cell_contents
 
 
 class Guards:
-    """Remembers the modules, traced tensors and plain numbers that the model could reach."""
+    """Remembers the modules, traced tensors and plain settings that the model could reach."""
 
     def __init__(self, model: Model, storages: Storages, leaves: Iterable[torch.Tensor], ignored: set[Key]) -> None:
-        places = list(model.places)
-        for module in model.modules.values():
-            if not isinstance(module, torch.jit.ScriptModule):
-                holders = (vars(module), module._parameters, module._buffers, module._modules)
-                places += [(holder, key) for holder in holders for key in holder if key != "training"]
+        modules = [module for module in model.modules.values() if not isinstance(module, torch.jit.ScriptModule)]
+        holders = [each for m in modules for each in (vars(m), m._parameters, m._buffers, m._modules)]
+        places = model.places + [(holder, key) for holder in holders for key in holder if key != "training"]
 
         self._where: list[Key] = []
-        self._getters: list[Any] = []
+        self._readers: list[Callable[[Any], Any]] = []
         self._keys: list[Any] = []
         self._values: list[Any] = []
-        self._tensors = list(leaves)
-        for holder, key in places:
-            getter = holder.get if key is not None or isinstance(holder, dict) else _Cell(holder).get
-            value = getter(key)
-            traced = isinstance(value, torch.Tensor) and value in storages
-            if (
-                traced
-                or isinstance(value, nn.Module)
-                or (isinstance(value, numbers.Real) and (id(holder), key) not in ignored)
-            ):
-                self._where.append((id(holder), key))
-                self._getters.append(getter)
-                self._keys.append(key)
-                self._values.append(value)
-            if traced and not any(value is tensor for tensor in self._tensors):
-                self._tensors.append(value)
-        self._addresses = [tensor.data_ptr() for tensor in self._tensors]
+        tensors = {id(leaf): leaf for leaf in leaves}
+        for where, holder in {(id(holder), key): holder for holder, key in places}.items():
+            read = _reader(holder)
+            value = read(where[1])
+            if isinstance(value, torch.Tensor) and value in storages:
+                tensors[id(value)] = value
+            elif not isinstance(value, nn.Module) and (not isinstance(value, _SETTINGS) or where in ignored):
+                continue
+            self._where.append(where)
+            self._readers.append(read)
+            self._keys.append(where[1])
+            self._values.append(value)
+        self._tensors = list(tensors.values())
+        self._children = [module._modules for module in modules]
+        self._layout = self._measure_layout()
+
+    def _measure_layout(self) -> list[int]:
+        return [*map(torch.Tensor.data_ptr, self._tensors), *map(len, self._children)]
 
     def hold(self) -> bool:
-        now = map(_call, self._getters, self._keys)
-        return all(map(operator.is_, now, self._values)) and list(map(_address, self._tensors)) == self._addresses
+        now = map(operator.call, self._readers, self._keys)
+        return all(map(operator.is_, now, self._values)) and self._measure_layout() == self._layout
 
-    def changed_numbers(self) -> set[Key]:
-        entries = zip(self._where, self._getters, self._keys, self._values, strict=True)
-        return {where for where, get, key, value in entries if isinstance(value, numbers.Real) and get(key) != value}
-
-
-_address = torch.Tensor.data_ptr
-_call = operator.call
+    def changed_settings(self) -> set[Key]:
+        """One that was set again to an equal value has not changed."""
+        entries = zip(self._where, self._readers, self._values, strict=True)
+        pairs = ((where, value, read(where[1])) for where, read, value in entries if isinstance(value, _SETTINGS))
+        return {where for where, before, now in pairs if isinstance(now, _SETTINGS) and now != before}

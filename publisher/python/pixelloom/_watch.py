@@ -134,7 +134,7 @@ class Watch:
             try:
                 return self._open(model, options, count, kind)
             except WatchError as error:
-                if error.status == _core.UNSUPPORTED:
+                if error.status in (_core.UNSUPPORTED, _core.TOO_LARGE):
                     raise
                 failures.append(error)
         raise WatchError(f"{failures[0]} (the number of inputs was guessed; `inputs` sets it)") from failures[

@@ -1,12 +1,24 @@
 """A callback for Lightning: Trainer(callbacks=[LoomCallback()])."""
 
+from __future__ import annotations
+
+import importlib
+import importlib.util
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
-from lightning.pytorch import Callback, LightningModule, Trainer
 
 from ._watch import Watch, watch
+
+if TYPE_CHECKING:
+    from lightning.pytorch import Callback, LightningModule, Trainer
+else:
+    # Lightning comes under two names, and each Trainer takes only callbacks of its own.
+    _names = [
+        name for name in ("lightning.pytorch", "pytorch_lightning") if importlib.util.find_spec(name.split(".")[0])
+    ]
+    Callback = type("Callback", tuple(importlib.import_module(name).Callback for name in _names), {})
 
 _MOST_SCALARS = 64
 
