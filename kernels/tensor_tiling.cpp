@@ -45,7 +45,7 @@ std::vector<bool> piecewise_operands(const Graph& plan) {
 }
 
 std::optional<TensorTiling> tensor_tiling(const Graph& plan, Backend backend) {
-  constexpr std::size_t least_work = 512;
+  constexpr std::size_t least_work = 64;
   constexpr std::size_t most_work = 1'500'000;
   constexpr std::size_t most_features = 32768;
   // Past 255 some spill, which still beats float32.
@@ -58,10 +58,14 @@ std::optional<TensorTiling> tensor_tiling(const Graph& plan, Backend backend) {
     return {};
   }
 
+  // Each wgmma waits on a whole warpgroup, which narrow layers cannot hide.
+  constexpr std::uint32_t narrow = 24;
+  if (backend == Backend::wgmma && values <= narrow) return {};
+
   TensorTiling tiling;
   if (backend == Backend::mma) {
     // More strips share each load of weights.
-    tiling = {.strips = values <= 24 ? 4U : values <= 100 ? 2U : 1U, .warps = 4, .groups_per_unit = 12};
+    tiling = {.strips = values <= narrow ? 4U : values <= 100 ? 2U : 1U, .warps = 4, .groups_per_unit = 12};
   } else {
     // As many warpgroups as fit, so that one's activations hide behind another's products.
     // ptxas needs about 30 registers besides the values, and a spill costs fourfold.

@@ -40,7 +40,7 @@ class Windows : public testing::Test {
 
   std::unique_ptr<Desktop> desktop = Desktop::open();
   Rig rig;
-  std::shared_ptr<Snapshot> network = mlp(Op::Sin, 32, 2);
+  std::shared_ptr<Snapshot> network = mlp(Op::Sin, 48, 2);
 };
 
 TEST_F(Windows, ShowsTheNetworkAtEverySizeWithAndWithoutSharing) {
@@ -209,7 +209,7 @@ TEST_P(TensorCoreWindows, ServeOnlyWhileThePictureMovesAndTheyAreFaithful) {
 
   // The same shape, with arguments to the second sine that half precision cannot resolve.
   auto steep = std::make_shared<Snapshot>(*network);
-  for (float& weight : std::span(steep->weights).subspan(96, 1024)) weight *= 200;
+  for (float& weight : std::span(steep->weights).subspan(3 * 48, 48 * 48)) weight *= 200;
   const std::jthread moving = keep_publishing(trainer, steep);
   ASSERT_TRUE(comes_to_show(steep));
   for (int i = 0; i < 20; ++i) EXPECT_EQ(rig.status()["shown"]["backend"], "portable");

@@ -100,7 +100,7 @@ std::shared_ptr<Snapshot> random_network(unsigned seed) {
   std::mt19937 random(seed);
   const auto below = [&](std::size_t count) { return static_cast<std::uint32_t>(random() % count); };
   Builder b(1 + below(4), seed);
-  std::vector<NodeId> pool{b.input(), b.linear(b.apply(Op::Sin, {b.linear(b.input(), 24)}), 24)};
+  std::vector<NodeId> pool{b.input(), b.linear(b.apply(Op::Sin, {b.linear(b.input(), 40)}), 40)};
   // Each step takes the newest node, so that none is dead.
   for (int step = 0; step < 14; ++step) {
     const NodeId x = pool.back();

@@ -26,6 +26,9 @@ class Backends : public testing::TestWithParam<Backend> {
                  << (is_exact(GetParam()) ? "" : ", which needs NVIDIA tensor cores");
   }
 
+  /// wgmma leaves narrower networks to mma.
+  static std::uint32_t narrow() { return GetParam() == Backend::wgmma ? 48 : 24; }
+
   KernelRun kernel_for(const Scene& scene) {
     std::optional<KernelRun> kernel = KernelRun::make(*compute, GetParam(), scene);
     if (!kernel) throw std::runtime_error("the back end declined the network");
@@ -44,7 +47,7 @@ class Backends : public testing::TestWithParam<Backend> {
 
 TEST_P(Backends, Relu) { expect_true_field(mlp(Op::Relu, 64, 3)); }
 TEST_P(Backends, TanhOfOddWidth) { expect_true_field(mlp(Op::Tanh, 51, 4)); }
-TEST_P(Backends, Sigmoid) { expect_true_field(mlp(Op::Sigmoid, 24, 2)); }
+TEST_P(Backends, Sigmoid) { expect_true_field(mlp(Op::Sigmoid, narrow(), 2)); }
 TEST_P(Backends, SineTooLargeForSharedMemory) { expect_true_field(mlp(Op::Sin, 256, 4)); }
 TEST_P(Backends, ResidualWithLayerNorm) { expect_true_field(residual(50, 2)); }
 TEST_P(Backends, FourierFeaturesWithSkip) { expect_true_field(fourier(512, 64)); }
@@ -91,7 +94,7 @@ TEST_P(Backends, EveryElementwiseOp) {
 
 TEST_P(Backends, GathersAndReductionsOfHiddenValues) {
   Builder b;
-  const NodeId hidden = b.apply(Op::Tanh, {b.linear(b.apply(Op::Relu, {b.linear(b.input(), 32)}), 21)});
+  const NodeId hidden = b.apply(Op::Tanh, {b.linear(b.apply(Op::Relu, {b.linear(b.input(), narrow())}), 21)});
   std::vector<std::uint32_t> shuffled;
   shuffled.reserve(45);
   for (std::uint32_t i = 0; i < 45; ++i) shuffled.push_back(i * i * 7 % 26);
@@ -115,7 +118,7 @@ TEST_P(Backends, SeededRandomGraphs) {
 }
 
 TEST_P(Backends, RgbAtAnySizeInShortLaunches) {
-  const auto snapshot = mlp(Op::Sin, 32, 2);
+  const auto snapshot = mlp(Op::Sin, narrow(), 2);
   KernelRun kernel = kernel_for({snapshot, View::Rgb, {}});
   for (const Size size : {Size{1, 1}, Size{1, 70}, Size{65, 3}, Size{1921, 41}}) {
     const Scene scene{snapshot, View::Rgb, size};
@@ -126,7 +129,7 @@ TEST_P(Backends, RgbAtAnySizeInShortLaunches) {
 }
 
 TEST_P(Backends, LoomViewFollowsItsFormula) {
-  const auto snapshot = is_exact(GetParam()) ? loom_network() : mlp(Op::Tanh, 32, 2);
+  const auto snapshot = GetParam() == Backend::wgmma ? mlp(Op::Tanh, narrow(), 2) : loom_network();
   KernelRun kernel = kernel_for({snapshot, View::Loom, {}});
   for (const auto& [size, phase] :
        {std::pair{Size{131, 77}, 0.0}, {{1, 9}, 2.5}, {{9, 1}, -4.0}, {{64, 48}, 123456.7}}) {
@@ -139,7 +142,7 @@ TEST_P(Backends, LoomViewFollowsItsFormula) {
 TEST_P(Backends, NanIsNeverHiddenByAnActivation) {
   Builder b;
   NodeId x = b.input();
-  for (const Op op : {Op::Relu, Op::Tanh, Op::Sin, Op::Sigmoid}) x = b.apply(op, {b.linear(x, 16)});
+  for (const Op op : {Op::Relu, Op::Tanh, Op::Sin, Op::Sigmoid}) x = b.apply(op, {b.linear(x, narrow())});
   b.colours(x);
   const auto snapshot = b.finish();
   snapshot->weights[0] = NAN;
