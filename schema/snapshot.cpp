@@ -1,11 +1,11 @@
 #include "schema/snapshot.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 
 #include "schema/error.hpp"
 #include "schema/limits.hpp"
+#include "schema/text.hpp"
 
 namespace loom {
 namespace {
@@ -75,11 +75,7 @@ std::string one_line(std::string_view text) {
   return {text.begin(), std::ranges::find_if(text, is_control)};
 }
 
-std::string view_name(View view) {
-  std::string name = wire::EnumNameView(view);
-  for (char& c : name) c = static_cast<char>(std::tolower(c));
-  return name;
-}
+std::string view_name(View view) { return lowercase(wire::EnumNameView(view)); }
 
 View parse_view(std::string_view name) {
   std::string known;

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <fstream>
 
+#include "schema/text.hpp"
+
 namespace loom {
 namespace {
 
@@ -45,8 +47,7 @@ void write_npy(const Screenshot& shot, std::ostream& out) {
 }  // namespace
 
 bool holds_raw_outputs(const std::filesystem::path& path) {
-  std::string extension = path.extension().string();
-  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string extension = lowercase(path.extension().string());
   if (extension != ".png" && extension != ".npy") {
     fail(Fault::Invalid, "cannot tell the format of '{}'; end the name with .png or .npy", path.string());
   }

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <cctype>
 #include <tuple>
 
 #include "schema/error.hpp"
+#include "schema/text.hpp"
 
 namespace loom {
 namespace {
@@ -66,11 +66,7 @@ std::vector<Device> list_devices() {
 }
 
 Device choose_device(const std::vector<Device>& devices, std::string_view wanted) {
-  const auto lower = [](std::string text) {
-    for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-    return text;
-  };
-  const std::string word = lower(std::string(wanted));
+  const std::string word = lowercase(std::string(wanted));
   const bool is_place =
       !word.empty() && word.size() <= 2 && word.find_first_not_of("0123456789") == std::string::npos;
   for (std::size_t i = 0; i < devices.size(); ++i) {
@@ -78,7 +74,7 @@ Device choose_device(const std::vector<Device>& devices, std::string_view wanted
     if (word == "gpu" || word == "cpu") {
       if (word == "gpu" ? device.gpu : device.traits.cpu) return device;
     } else if (is_place ? word == std::to_string(i)
-                        : lower(device.name + " " + device.platform).find(word) != std::string::npos) {
+                        : lowercase(device.name + " " + device.platform).find(word) != std::string::npos) {
       return device;
     }
   }

@@ -43,8 +43,6 @@ class Process {
   int wait();
   /// stdout and stderr so far.
   [[nodiscard]] std::string output() const { return read_file(folder_ / "output"); }
-  /// User and system time, in clock ticks.
-  [[nodiscard]] long cpu_ticks() const;
 
  private:
   TempFolder folder_;

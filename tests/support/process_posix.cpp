@@ -4,10 +4,8 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <format>
 #include <fstream>
 #include <iterator>
-#include <sstream>
 #include <thread>
 
 #include "tests/support/process.hpp"
@@ -92,13 +90,6 @@ int Process::wait() {
   eventually([&] { return !running(); }, std::chrono::seconds(120));
   if (!status_) throw std::runtime_error("the process did not end; it said: " + output());
   return *status_;
-}
-
-long Process::cpu_ticks() const {
-  const std::string line = read_file(std::format("/proc/{}/stat", id_));
-  std::istringstream fields(line.substr(line.rfind(')') + 1));
-  const std::vector<std::string> after_name(std::istream_iterator<std::string>(fields), {});
-  return std::stol(after_name.at(11)) + std::stol(after_name.at(12));
 }
 
 }  // namespace loom::test
