@@ -59,6 +59,11 @@ std::shared_ptr<const Network> read_network(const wire::Snapshot& from) {
         {read_name(input->name(), "an input's name"), input->low(), input->high(), input->base()});
   }
   for (const auto* name : *from.outputs()) network->outputs.push_back(read_name(name, "an output's name"));
+  if (from.weight_names() != nullptr) {
+    check_count(from.weight_names()->size(), limits::nodes, "names of weights");
+    for (const auto* name : *from.weight_names())
+      network->weight_names.push_back(name->empty() ? "" : read_name(name, "the name of some weights"));
+  }
   network->view = from.view();
   network->ranges_assumed = from.ranges_assumed();
   return network;
@@ -75,6 +80,8 @@ Update read_update(const wire::Snapshot& from) {
     snapshot.scalars.push_back({read_name(scalar->name(), "a scalar's name"), scalar->value()});
   }
   snapshot.doubt = flatbuffers::GetString(from.doubt());
+  snapshot.first_broken = from.first_broken();
+  snapshot.landmark = from.landmark();
   snapshot.run = update.sender.run;
   snapshot.sequence = update.sender.sequence;
   snapshot.published =
@@ -83,12 +90,55 @@ Update read_update(const wire::Snapshot& from) {
   return update;
 }
 
+std::shared_ptr<const Array> read_array(const wire::Array* from, std::string_view what) {
+  if (from == nullptr) return nullptr;
+  validate_shape(from->rows(), from->columns(), from->channels(), what);
+  const auto& values = *from->values();
+  if (values.size() != std::size_t{from->rows()} * from->columns() * from->channels())
+    fail(Fault::Invalid, "the values of {} do not fill its shape", what);
+  return std::make_shared<const Array>(from->number(), from->sequence(), from->rows(), from->columns(),
+                                       from->channels(),
+                                       std::vector(values.data(), values.data() + values.size()));
+}
+
+NotesUpdate read_notes(const wire::Notes& from) {
+  Notes notes{.points = read_array(from.points(), "the points"),
+              .target = read_array(from.target(), "the target")};
+  check_count(from.curves()->size(), limits::curves, "curves");
+  for (const wire::Curve* curve : *from.curves()) {
+    check_count(curve->samples()->size(), limits::curve_samples, "samples in a curve");
+    auto& samples = notes.curves.emplace_back(read_name(curve->name(), "a scalar's name")).samples;
+    samples.resize(curve->samples()->size());
+    // The verifier does not check that a vector of structs is aligned for them.
+    static_assert(sizeof(Sample) == sizeof(wire::Sample));
+    std::copy_n(curve->samples()->Data(), samples.size() * sizeof(Sample),
+                reinterpret_cast<std::uint8_t*>(samples.data()));
+  }
+  check_count(from.features()->size(), limits::features_kept, "feature vectors");
+  std::size_t total = 0;
+  for (const wire::FeatureVector* vector : *from.features()) {
+    std::vector<double> values(vector->values()->size());
+    if (values.empty()) fail(Fault::Invalid, "a feature vector is empty");
+    check_count(values.size(), limits::width, "values in a feature vector");
+    check_count(total += values.size(), limits::feature_values, "values in its feature vectors");
+    std::memcpy(values.data(), vector->values()->Data(), values.size() * sizeof(double));
+    notes.features.push_back({vector->number(), vector->sequence(), std::move(values)});
+  }
+  return {read_sender(from.sender()), std::move(notes)};
+}
+
+Credit read_credit(const wire::Credit& from) {
+  return {from.renderer(), from.serial(), from.sequence(), from.open(),
+          from.held() != nullptr ? unpack(from.held()) : Held{}};
+}
+
 Message read_body(const wire::Message& message) {
   if (message.body() == nullptr) fail(Fault::Malformed, "the message has no body");
   switch (message.body_type()) {
     case wire::Body::Hello: return Hello{read_sender(message.body_as_Hello()->sender())};
     case wire::Body::Snapshot: return read_update(*message.body_as_Snapshot());
-    case wire::Body::Credit: return unpack(message.body_as_Credit());
+    case wire::Body::Credit: return read_credit(*message.body_as_Credit());
+    case wire::Body::Notes: return read_notes(*message.body_as_Notes());
     case wire::Body::Refusal: return unpack(message.body_as_Refusal());
     case wire::Body::StatusRequest: return StatusRequest{};
     case wire::Body::Status: return unpack(message.body_as_Status());

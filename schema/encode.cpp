@@ -8,6 +8,8 @@ namespace {
 using flatbuffers::FlatBufferBuilder;
 using flatbuffers::Offset;
 
+constexpr std::size_t usual_room_for_the_rest = 16384;
+
 /// Hands the builder's memory to ZeroMQ, which frees it once sent.
 template <class Table>
 zmq::message_t finish(FlatBufferBuilder& builder, Offset<Table> body) {
@@ -40,7 +42,6 @@ auto create_tables(FlatBufferBuilder& builder, const Items& items, Make make) {
 
 zmq::message_t encode(const Sender& sender, const Snapshot& snapshot) {
   const Network& network = *snapshot.network;
-  constexpr std::size_t usual_room_for_the_rest = 16384;
   FlatBufferBuilder b(snapshot.weights.size() * sizeof(float) + usual_room_for_the_rest);
   const auto nodes = create_tables(b, network.graph.nodes(), [&](const Node& node) {
     return wire::CreateNodeDirect(b, node.op, node.rows, node.width, &node.args, &node.indices);
@@ -53,11 +54,40 @@ zmq::message_t encode(const Sender& sender, const Snapshot& snapshot) {
   });
   const auto outputs = b.CreateVectorOfStrings(network.outputs);
   const auto doubt = b.CreateString(snapshot.doubt);
+  const auto weight_names = b.CreateVectorOfStrings(network.weight_names);
   const auto head = wire::Sender::Pack(b, &sender);
   const auto weights = b.CreateVector(snapshot.weights);
   const double age = Seconds(Clock::now() - snapshot.published).count();
   return finish(b, wire::CreateSnapshot(b, head, age, snapshot.step, scalars, inputs, network.ranges_assumed,
-                                        outputs, network.view, nodes, weights, doubt));
+                                        outputs, network.view, nodes, weights, doubt, weight_names,
+                                        snapshot.first_broken, snapshot.landmark));
+}
+
+zmq::message_t encode(const Sender& sender, const Notes& notes) {
+  const auto bytes = [](const auto& array) { return array ? array->values.size() * sizeof(float) : 0; };
+  FlatBufferBuilder b(bytes(notes.points) + bytes(notes.target) + usual_room_for_the_rest);
+  const auto curves = create_tables(b, notes.curves, [&](const Curve& curve) {
+    const auto samples = b.CreateVectorOfNativeStructs<wire::Sample, Sample>(
+        curve.samples, [](const Sample& each) { return wire::Sample(each.sequence, each.step, each.value); });
+    return wire::CreateCurve(b, b.CreateString(curve.name), samples);
+  });
+  const auto features = create_tables(b, notes.features, [&](const FeatureVector& vector) {
+    return wire::CreateFeatureVectorDirect(b, vector.number, vector.sequence, &vector.values);
+  });
+  const auto create = [&](const std::shared_ptr<const Array>& array) {
+    return !array ? Offset<wire::Array>()
+                  : wire::CreateArrayDirect(b, array->number, array->sequence, array->rows, array->columns,
+                                            array->channels, &array->values);
+  };
+  const auto points = create(notes.points);
+  const auto target = create(notes.target);
+  return finish(b, wire::CreateNotes(b, wire::Sender::Pack(b, &sender), curves, features, points, target));
+}
+
+zmq::message_t encode(const Credit& credit) {
+  FlatBufferBuilder b;
+  return finish(b, wire::CreateCredit(b, credit.renderer, credit.serial, credit.sequence, credit.open,
+                                      wire::Held::Pack(b, &credit.held)));
 }
 
 zmq::message_t encode(const Hello& hello) {
@@ -70,7 +100,6 @@ zmq::message_t encode(const Error& error) {
   return finish(builder, wire::CreateRefusalDirect(builder, error.fault(), error.what()));
 }
 
-zmq::message_t encode(const Credit& credit) { return pack(credit); }
 zmq::message_t encode(const StatusRequest& request) { return pack(request); }
 zmq::message_t encode(const Status& status) { return pack(status); }
 zmq::message_t encode(const ScreenshotRequest& request) { return pack(request); }

@@ -26,6 +26,14 @@ inline constexpr std::size_t constant_multiplications = 1024 * mebi;
 inline constexpr std::size_t indices = 4 * mebi;
 
 inline constexpr std::size_t scalars = 64;
+/// Different scalars in one run, and the samples that a renderer keeps of each.
+inline constexpr std::size_t curves = 256;
+inline constexpr std::size_t curve_samples = 8192;
+/// The live feature vectors that a renderer keeps of a run, and their values together.
+inline constexpr std::size_t features_kept = 4096;
+inline constexpr std::size_t feature_values = mebi / 4;
+/// In a target or in a set of points. A 4K colour picture fits.
+inline constexpr std::size_t array_values = 25'000'000;
 inline constexpr std::size_t name_bytes = 128;
 inline constexpr std::size_t doubt_bytes = 512;
 

@@ -7,6 +7,7 @@
 #include <zmq.hpp>
 
 #include "schema/error.hpp"
+#include "schema/notes.hpp"
 #include "schema/snapshot.hpp"
 
 namespace loom {
@@ -14,7 +15,6 @@ namespace loom {
 inline constexpr std::uint32_t protocol_version = 1;
 
 using Sender = wire::SenderT;
-using Credit = wire::CreditT;
 using Refusal = wire::RefusalT;
 using StatusRequest = wire::StatusRequestT;
 using Status = wire::StatusT;
@@ -30,13 +30,28 @@ struct Update {
   Snapshot snapshot;
 };
 
-using Message =
-    std::variant<Hello, Update, Credit, Refusal, StatusRequest, Status, ScreenshotRequest, Screenshot>;
+struct NotesUpdate {
+  Sender sender;
+  Notes notes;
+};
+
+/// See Credit in pixelloom.fbs.
+struct Credit {
+  std::uint64_t renderer = 0;
+  std::uint64_t serial = 0;
+  std::uint64_t sequence = 0;
+  bool open = false;
+  Held held = {};
+};
+
+using Message = std::variant<Hello, Update, NotesUpdate, Credit, Refusal, StatusRequest, Status,
+                             ScreenshotRequest, Screenshot>;
 
 /// Verifies and validates. Throws an Error that can go back to the sender.
 Message decode(const zmq::message_t& bytes, std::size_t size_limit);
 
 zmq::message_t encode(const Sender& sender, const Snapshot& snapshot);
+zmq::message_t encode(const Sender& sender, const Notes& notes);
 zmq::message_t encode(const Hello& hello);
 zmq::message_t encode(const Credit& credit);
 /// As a Refusal.

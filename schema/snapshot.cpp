@@ -56,6 +56,11 @@ void validate(const Network& network) {
          network.outputs.size());
   }
   for (const std::string& name : network.outputs) validate_name(name, "an output's name");
+  const auto weight_nodes =
+      static_cast<std::size_t>(std::ranges::count(graph.nodes(), Op::Weights, &Node::op));
+  if (!network.weight_names.empty() && network.weight_names.size() != weight_nodes)
+    fail(Fault::Invalid, "the graph has {} sets of weights but {} are named", weight_nodes,
+         network.weight_names.size());
   if (const std::string why = view_mismatch(network.view, network); !why.empty())
     throw Error(Fault::Invalid, why);
 }
@@ -66,6 +71,8 @@ void validate(const Snapshot& snapshot) {
     fail(Fault::Invalid, "the graph needs {} weights but the message has {}", needed,
          snapshot.weights.size());
   }
+  if (snapshot.first_broken && *snapshot.first_broken >= snapshot.weights.size())
+    fail(Fault::Invalid, "the first broken weight is past the last");
   for (const NamedScalar& scalar : snapshot.scalars) validate_name(scalar.name, "a scalar's name");
   validate_text(snapshot.doubt, limits::doubt_bytes, "the reason for doubt");
 }
@@ -94,6 +101,12 @@ std::string view_mismatch(View view, const Network& network) {
   if (view == View::Rgb && outputs < 3) {
     return std::format("the rgb view needs 3 outputs and this network has {}; use the scalar view", outputs);
   }
+  if (view == View::Surface && inputs < 2)
+    return "the surface view needs 2 inputs and this network has 1; use the curve view";
+  if (view == View::Neurons && std::ranges::none_of(network.graph.nodes(), [](const Node& node) {
+        return node.varies && node.op == Op::Linear;
+      }))
+    return "the neurons view needs a linear layer and this network has none; use another view";
   if (view == View::Loom && (inputs != 2 || outputs != 3)) {
     return std::format(
         "the loom view needs 2 inputs and 3 outputs, and this network has {} and {}; use another view",

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct Network {
   std::vector<std::string> outputs;
   View view = View::Auto;
   bool ranges_assumed = false;
+  /// As the model calls each Weights node, such as "body.2.weight". Any of them, or the list, may be empty.
+  std::vector<std::string> weight_names = {};
   bool operator==(const Network&) const = default;
 };
 
@@ -47,6 +50,9 @@ struct Snapshot {
   std::uint64_t run = 0;
   std::uint64_t sequence = 0;
   Clock::time_point published = {};
+  /// See Snapshot in pixelloom.fbs.
+  std::optional<std::uint32_t> first_broken = {};
+  bool landmark = false;
 };
 
 /// Each of these throws an Error that names what is wrong.
