@@ -1,6 +1,8 @@
 #include "schema/endpoint.hpp"
 
+#include <algorithm>
 #include <cstdlib>
+#include <ranges>
 
 #include "schema/error.hpp"
 
@@ -12,13 +14,28 @@ constexpr std::size_t longest_path = 107;  // sockaddr_un::sun_path, less its te
 
 }  // namespace
 
-Endpoint::Endpoint(std::string requested) : address_(std::move(requested)) {
-  if (const char* variable = std::getenv("PIXELLOOM_ENDPOINT"); address_.empty() && variable != nullptr) {
-    address_ = variable;
+std::vector<Endpoint> Endpoint::list(std::string requested) {
+  if (const char* variable = std::getenv("PIXELLOOM_ENDPOINT"); requested.empty() && variable != nullptr) {
+    requested = variable;
   }
-  is_default_ = address_.empty();
-  if (is_default_) address_ = std::string(scheme) + private_socket().string();
+  if (requested.empty()) return {Endpoint(std::string(scheme) + private_socket().string(), true)};
 
+  std::vector<Endpoint> endpoints;
+  for (const auto part : std::views::split(requested, ',')) {
+    std::string address(part.begin(), part.end());
+    address.erase(address.find_last_not_of(' ') + 1).erase(0, address.find_first_not_of(' '));
+    if (address.empty()) fail(Fault::Invalid, "the list of endpoints '{}' has an empty entry", requested);
+    Endpoint endpoint(std::move(address), false);
+    const auto is_same = [&](const Endpoint& other) {
+      return other.path().lexically_normal() == endpoint.path().lexically_normal();
+    };
+    if (std::ranges::none_of(endpoints, is_same)) endpoints.push_back(std::move(endpoint));
+  }
+  return endpoints;
+}
+
+Endpoint::Endpoint(std::string address, bool is_default)
+    : address_(std::move(address)), is_default_(is_default) {
   if (address_.starts_with("tcp://")) {
     fail(Fault::Unsupported,
          "endpoint '{}' would carry weights unencrypted; use ipc://PATH, and forward that "
