@@ -1,18 +1,18 @@
 add_library(loom_capture OBJECT
-  capture/algebra.cpp capture/call.cpp capture/captured.cpp capture/formulas.cpp capture/rules.cpp
+  capture/algebra.cpp capture/call.cpp capture/captured.cpp capture/formulas.cpp capture/numbers.cpp capture/rules.cpp
   capture/rules_activations.cpp capture/rules_arithmetic.cpp capture/rules_layers.cpp capture/rules_movement.cpp
   capture/rules_reductions.cpp capture/storages.cpp capture/trace.cpp capture/value.cpp)
 target_include_directories(loom_capture PUBLIC include)
 target_compile_definitions(loom_capture PUBLIC LOOM_BUILDING_CORE)
 target_link_libraries(loom_capture PUBLIC loom_schema)
 
-add_library(loom_link STATIC core/link.cpp)
+add_library(loom_link STATIC core/connection.cpp core/link.cpp core/outbox.cpp)
 target_include_directories(loom_link PUBLIC include)
 target_link_libraries(loom_link PUBLIC loom_schema Threads::Threads)
 
 # The core. Its only interface is C.
 add_library(pixelloom SHARED
-  core/description.cpp core/process_posix.cpp core/trace_api.cpp core/watch.cpp core/watch_api.cpp)
+  core/arrays.cpp core/description.cpp core/process_posix.cpp core/trace_api.cpp core/watch.cpp core/watch_api.cpp)
 add_library(PixelLoom::pixelloom ALIAS pixelloom)
 target_include_directories(pixelloom PUBLIC include)
 target_link_libraries(pixelloom PRIVATE loom_capture loom_link)

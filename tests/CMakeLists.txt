@@ -31,14 +31,18 @@ endfunction()
 loom_test(loom-unit-tests
   SOURCES unit/backends_test.cpp unit/mailbox_test.cpp unit/messages_test.cpp unit/plan_test.cpp unit/streams_test.cpp
   LIBRARIES loom_state)
+loom_test(loom-link-tests SOURCES unit/link_test.cpp support/process_posix.cpp LIBRARIES loom_link)
 loom_test(loom-e2e-tests
   SOURCES e2e/bad_input_test.cpp e2e/commands_test.cpp e2e/restart_test.cpp e2e/window_test.cpp
   LIBRARIES loom_pictures loom_test_rig)
 add_dependencies(loom-e2e-tests loom-publish-once)
 
-loom_test(loom-torch-tests SOURCES torch/networks_test.cpp torch/watch_test.cpp LIBRARIES loom_test_rig pixelloom torch)
+loom_test(loom-torch-tests SOURCES torch/networks_test.cpp torch/notes_test.cpp torch/watch_test.cpp LIBRARIES loom_test_rig pixelloom torch)
 # As a user's Debug build is, against a release LibTorch. loom-publisher covers the optimised case.
 target_compile_options(loom-torch-tests PRIVATE -O0 -UNDEBUG)
+
+add_executable(loom-mock-renderer python/mock_renderer.cpp)
+target_link_libraries(loom-mock-renderer PRIVATE loom_schema nlohmann_json::nlohmann_json Threads::Threads)
 
 # These need the packages of deploy/requirements.txt.
 find_package(Python 3.11 COMPONENTS Interpreter REQUIRED)

@@ -15,5 +15,5 @@ target_link_libraries(loom_pictures PRIVATE PNG::PNG libjpeg-turbo::turbojpeg ${
 add_executable(loom-publisher
   demos.cpp main.cpp files/formats.cpp files/onnx_graph.cpp files/onnx_math_ops.cpp files/onnx_model.cpp
   files/onnx_shape_ops.cpp files/onnx_tensors.cpp files/serve.cpp files/torchscript.cpp)
-target_link_libraries(loom-publisher PRIVATE loom_pictures pixelloom torch ONNX::onnx CLI11::CLI11 spdlog::spdlog)
+target_link_libraries(loom-publisher PRIVATE loom_pictures loom_schema pixelloom torch ONNX::onnx CLI11::CLI11 spdlog::spdlog)
 install(TARGETS loom-publisher DESTINATION bin COMPONENT publisher)

@@ -8,9 +8,16 @@
 #include "publisher/app/demos.hpp"
 #include "publisher/app/files/serve.hpp"
 #include "publisher/app/stop.hpp"
+#include "schema/snapshot.hpp"
 
 namespace loom {
 namespace {
+
+std::vector<std::string> view_names() {
+  std::vector<std::string> names;
+  for (const View view : wire::EnumValuesView()) names.push_back(view_name(view));
+  return names;
+}
 
 int run(int argc, char** argv) {
   CLI::App app("Publishes a network for loom-renderer to show.", "loom-publisher");
@@ -19,7 +26,8 @@ int run(int argc, char** argv) {
     return std::format("loom-publisher: {}; see --help\n", error.what());
   });
   app.require_subcommand(1);
-  const std::string endpoint_help = "ipc://PATH (default: PIXELLOOM_ENDPOINT, or a socket of your own)";
+  const std::string endpoint_help =
+      "ipc://PATH, or several with commas (default: PIXELLOOM_ENDPOINT, or a socket of your own)";
 
   DemoOptions demo_options;
   CLI::App* demo = app.add_subcommand("demo", "Train a small network with LibTorch");
@@ -39,8 +47,8 @@ int run(int argc, char** argv) {
   file->add_option("--inputs", file_options.inputs, "Their number, or NAME:LOW:HIGH[:BASE] for each in turn")
       ->allow_extra_args(false)
       ->delimiter(',');
-  file->add_option("--view", file_options.view, "The first view")
-      ->check(CLI::IsMember({"rgb", "scalar", "loom"}));
+  file->add_option("--view", file_options.view, "The first view (default: the renderer picks one)")
+      ->check(CLI::IsMember(view_names()));
   file->add_option("--endpoint", file_options.endpoint, endpoint_help);
   CLI11_PARSE(app, argc, argv);
 

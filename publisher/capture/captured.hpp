@@ -7,8 +7,10 @@ namespace loom {
 
 /// A traced network, and where each of its weights comes from.
 struct Captured {
-  /// Replaces `weights` with the leaves and the constants, as float32.
-  void copy_weights(std::span<const loom_array> arrays, std::vector<float>& weights) const;
+  /// Replaces `weights` with the leaves and the constants, as float32. Returns the place of the first NaN or
+  /// infinity that came from a leaf.
+  std::optional<std::uint32_t> copy_weights(std::span<const loom_array> arrays,
+                                            std::vector<float>& weights) const;
   /// Throws unless the graph gives `outputs` at `points`, both row-major.
   void check(std::span<const loom_array> arrays, std::span<const double> points,
              std::span<const double> outputs) const;

@@ -33,6 +33,10 @@ std::int64_t end_of(const Value& view) {
 
 }  // namespace
 
+loom_leaf reach_of(const loom_tensor& tensor) {
+  return {tensor.storage, tensor.offset, end_of(view_of(tensor)) - tensor.offset};
+}
+
 Storages::Origin Storages::origin(const loom_tensor& tensor) const {
   const auto found = storages_.find(tensor.storage);
   return found == storages_.end() ? Origin::model : found->second.origin;

@@ -4,6 +4,9 @@
 
 namespace loom {
 
+/// The part of its storage that a tensor reaches.
+loom_leaf reach_of(const loom_tensor& tensor);
+
 /// What a trace knows of the front's storages. Views and in-place writes need no rules of their own,
 /// because a tensor is read and written through its strides.
 class Storages {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "schema/error.hpp"
+#include "schema/limits.hpp"
 
 namespace loom {
 namespace {
@@ -27,6 +28,15 @@ std::vector<loom_tensor> tensors_of(std::span<const loom_arg> args, bool only_wr
          "the model branches on data, or reads it as plain numbers; torch.where can be drawn");
   }
   fail(Fault::Unsupported, "this op is not supported; docs/models.md lists those that are");
+}
+
+/// Keeps the end, where the names of a model's tensors differ, and splits no UTF-8 character.
+std::string fitted_name(std::string_view text) {
+  text.remove_prefix(text.size() - std::min(text.size(), limits::name_bytes));
+  while (!text.empty() && (text.front() & 0xc0) == 0x80) text.remove_prefix(1);
+  std::string name(text);
+  std::ranges::replace_if(name, [](unsigned char c) { return c < 0x20 || c == 0x7f; }, ' ');
+  return name;
 }
 
 }  // namespace
@@ -148,6 +158,18 @@ NodeId Trace::output_node(std::span<const loom_tensor> outputs) {
   return algebra_.row_of(first_row);
 }
 
+void Trace::name(const loom_tensor& tensor, std::string_view text) {
+  names_.emplace(tensor.storage, std::pair(reach_of(tensor), fitted_name(text)));
+}
+
+std::string Trace::name_of(const loom_leaf& leaf) const {
+  for (auto [entry, end] = names_.equal_range(leaf.storage); entry != end; ++entry) {
+    const auto& [reach, text] = entry->second;
+    if (reach.offset <= leaf.offset && leaf.offset + leaf.count <= reach.offset + reach.count) return text;
+  }
+  return {};
+}
+
 Captured Trace::finish(std::span<const loom_tensor> outputs) {
   const NodeId output = output_node(outputs);
   const std::vector<bool> needed = algebra_.graph.needed_by(output);
@@ -167,6 +189,7 @@ Captured Trace::finish(std::span<const loom_tensor> outputs) {
     if (!needed[id] || algebra_.graph[id].op != Op::Weights) continue;
     const auto leaf = algebra_.leaves.find(id);
     captured.runs.push_back({algebra_.graph[id].size(), leaf != algebra_.leaves.end()});
+    network->weight_names.push_back(captured.runs.back().from_leaf ? name_of(leaf->second) : "");
     if (captured.runs.back().from_leaf) {
       captured.leaves.push_back(leaf->second);
     } else {

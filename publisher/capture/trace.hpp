@@ -16,12 +16,15 @@ class Trace {
   /// Returns whether the graph computes the results.
   bool call(std::string_view op, std::span<const loom_arg> args, bool is_random);
   void results(std::span<const loom_tensor> tensors);
+  /// Leaves within `tensor` take the first name that it is given.
+  void name(const loom_tensor& tensor, std::string_view text);
   Captured finish(std::span<const loom_tensor> outputs);
 
  private:
   Treatment treat(std::span<const loom_arg> args, bool is_random);
   void store_result(const loom_tensor& tensor, const Value& value);
   NodeId output_node(std::span<const loom_tensor> outputs);
+  [[nodiscard]] std::string name_of(const loom_leaf& leaf) const;
   template <class Body>
   void naming_the_op(Body body);
 
@@ -30,6 +33,8 @@ class Trace {
   Algebra algebra_;
   Storages storages_;
   bool is_volatile_ = false;
+  /// By storage.
+  std::multimap<std::uint64_t, std::pair<loom_leaf, std::string>> names_;
 
   // The call whose results are awaited.
   std::string op_;

@@ -1,74 +1,45 @@
 #pragma once
 
-#include <condition_variable>
-#include <thread>
+#include <list>
 
-#include "pixelloom/pixelloom.h"
-#include "publisher/core/mailbox.hpp"
-#include "schema/endpoint.hpp"
-#include "schema/waker.hpp"
+#include "publisher/core/connection.hpp"
 
 namespace loom {
 
-/// One run's connection to a renderer, and the thread that serves it. See docs/protocol.md.
+/// One run's way to its renderers. Nothing but flush() waits for any of them.
 class Link {
  public:
-  Link(Endpoint endpoint, std::string name);
-  ~Link();
-  Link(const Link&) = delete;
-  Link& operator=(const Link&) = delete;
+  Link(const std::vector<Endpoint>& endpoints, std::string name);
+  Link(Endpoint endpoint, std::string name) : Link(std::vector{std::move(endpoint)}, std::move(name)) {}
 
   /// For one writer at a time: fill the draft, then post it.
-  Snapshot& draft() { return mailbox_.draft(); }
+  Snapshot& draft() { return run_.outbox.draft(); }
   void post();
+  /// Counts as a publish and extends the curves, but leaves the last snapshot as the newest.
+  void post_scalars(std::int64_t step, std::span<const NamedScalar> scalars);
 
-  /// Says goodbye, and waits until the renderer has the last snapshot or cannot get it.
+  /// These fill in the number and the sequence.
+  void features(std::span<const double> values);
+  void points(Array array);
+  void target(Array array);
+
+  /// Says goodbye, and waits until each renderer has everything or cannot get it. Returns the outcome of the
+  /// first that falls short.
   loom_outcome flush();
 
+  /// To any renderer.
   [[nodiscard]] bool connected() const;
   [[nodiscard]] std::string error() const;
   void set_error(std::string reason);
 
  private:
-  void run(const std::stop_token& stop);
-  void receive();
-  void accept(const Credit& credit);
-  void send_snapshot();
-  bool send_hello();
-  Sender sender(std::uint64_t sequence);
+  void notify();
+  void report_lost_curves();
 
-  const Endpoint endpoint_;
-  const std::string name_;
-  const std::uint64_t run_ = random_id();
-  const Clock::time_point started_ = Clock::now();
-
-  Mailbox<Snapshot> mailbox_;
-  std::atomic<std::uint64_t> posted_ = 0;
-  /// Set while the thread holds a credit and has nothing to send. Only then does a post wake it.
-  std::atomic<bool> starved_ = false;
-  std::atomic<bool> closing_ = false;
-
-  // The thread's own.
-  zmq::context_t context_;
-  zmq::socket_t socket_;
-  Waker waker_;
-  std::uint64_t serial_ = 0;
-  std::uint64_t snapshot_serial_ = 0;
-  std::uint64_t goodbye_serial_ = 0;
-  std::uint64_t sent_ = 0;
-  Credit credit_;
-
-  // Written by the thread under the mutex, which it never holds over a socket call.
   mutable std::mutex mutex_;
-  std::condition_variable answered_;
-  Clock::time_point heard_;
-  Clock::time_point progressed_;
-  /// The sequence that the renderer held when it last acknowledged the goodbye.
-  std::uint64_t delivered_ = 0;
-  std::uint64_t refused_ = 0;
   std::string error_;
-
-  std::jthread thread_;
+  Connection::Run run_;
+  std::list<Connection> connections_;
 };
 
 }  // namespace loom

@@ -40,6 +40,10 @@ loom_status loom_trace_results(loom_trace* trace, const loom_tensor* results, si
   return guarded([&] { required(trace, "trace").results(required(results, count, "results")); });
 }
 
+loom_status loom_trace_name(loom_trace* trace, const loom_tensor* tensor, const char* name) {
+  return guarded([&] { required(trace, "trace").name(required(tensor, "tensor"), &required(name, "name")); });
+}
+
 loom_status loom_trace_end(loom_trace* trace, const loom_tensor* outputs, size_t count,
                            loom_network** network) {
   return guarded([&] {

@@ -1,5 +1,6 @@
 #include "publisher/core/watch.hpp"
 
+#include "publisher/capture/numbers.hpp"
 #include "publisher/core/description.hpp"
 #include "schema/limits.hpp"
 
@@ -37,20 +38,38 @@ std::optional<Error> copy_scalars(std::span<const loom_scalar> from, std::vector
 
 loom_watch::loom_watch(const loom_options& options)
     : description(loom::describe_network(options)),
-      link(loom::Endpoint(options.endpoint != nullptr ? options.endpoint : ""),
+      link(loom::Endpoint::list(options.endpoint != nullptr ? options.endpoint : ""),
            loom::stream_name(options.name)) {}
 
 void loom_watch::publish(const loom::Captured& captured, std::span<const loom_array> leaves,
                          std::int64_t step, std::span<const loom_scalar> scalars) {
   const std::scoped_lock lock(mutex_);
   loom::Snapshot& snapshot = link.draft();
-  captured.copy_weights(leaves, snapshot.weights);
+  snapshot.first_broken = captured.copy_weights(leaves, snapshot.weights);
   snapshot.network = captured.network;
   snapshot.step = step;
   snapshot.doubt = doubt_;
   const std::optional<loom::Error> problem = loom::copy_scalars(scalars, snapshot.scalars);
   link.post();
   if (problem) throw loom::Error(*problem);
+}
+
+void loom_watch::publish_scalars(std::int64_t step, std::span<const loom_scalar> scalars) {
+  const std::scoped_lock lock(mutex_);
+  const std::optional<loom::Error> problem = loom::copy_scalars(scalars, scalars_);
+  link.post_scalars(step, scalars_);
+  if (problem) throw loom::Error(*problem);
+}
+
+void loom_watch::features(const loom_array& values) {
+  if (values.count != description.inputs.size() || values.data == nullptr) {
+    loom::fail(loom::Fault::Invalid, "the features must be one value for each of the {} inputs, and are {}",
+               description.inputs.size(), values.data != nullptr ? values.count : 0);
+  }
+  const std::scoped_lock lock(features_mutex_);
+  features_.resize(values.count);
+  loom::copy_numbers(values, features_.data());
+  link.features(features_);
 }
 
 void loom_watch::traced(loom::Seconds cost, const char* failure) {

@@ -11,6 +11,8 @@ struct loom_watch {  // NOLINT(readability-identifier-naming): the C interface n
 
   void publish(const loom::Captured& captured, std::span<const loom_array> leaves, std::int64_t step,
                std::span<const loom_scalar> scalars);
+  void publish_scalars(std::int64_t step, std::span<const loom_scalar> scalars);
+  void features(const loom_array& values);
 
   [[nodiscard]] bool trace_due() const { return loom::Clock::now() >= next_trace_; }
   void traced(loom::Seconds cost, const char* failure);
@@ -28,4 +30,8 @@ struct loom_watch {  // NOLINT(readability-identifier-naming): the C interface n
   std::mutex mutex_;
   std::string doubt_;
   loom::Clock::time_point next_trace_;
+  std::vector<loom::NamedScalar> scalars_;
+  /// Apart, so that a tick never waits for another thread's copy of the weights.
+  std::mutex features_mutex_;
+  std::vector<double> features_;
 };

@@ -1,9 +1,24 @@
 // pixelloom.h
+#include "publisher/core/arrays.hpp"
 #include "publisher/core/boundary.hpp"
 #include "publisher/core/watch.hpp"
 
 using loom::guarded;
 using loom::required;
+
+namespace {
+
+/// For the calls that send, whose failures the watch remembers.
+template <class Body>
+loom_status sending(loom_watch* watch, Body body) {
+  const loom_status status = guarded([&] {
+    if (!required(watch, "watch").inherited()) body();
+  });
+  if (status != LOOM_OK) loom_watch_set_error(watch, loom_last_error());
+  return status;
+}
+
+}  // namespace
 
 const char* loom_last_error(void) { return loom::last_error.c_str(); }
 
@@ -17,13 +32,34 @@ loom_status loom_watch_open(const loom_options* options, loom_watch** watch) {
 
 loom_status loom_publish(loom_watch* watch, const loom_network* network, const loom_array* leaves,
                          size_t leaf_count, int64_t step, const loom_scalar* scalars, size_t scalar_count) {
-  const loom_status status = guarded([&] {
-    if (required(watch, "watch").inherited()) return;
+  return sending(watch, [&] {
     watch->publish(required(network, "network"), required(leaves, leaf_count, "leaves"), step,
                    required(scalars, scalar_count, "scalars"));
   });
-  if (status != LOOM_OK) loom_watch_set_error(watch, loom_last_error());
-  return status;
+}
+
+loom_status loom_publish_scalars(loom_watch* watch, int64_t step, const loom_scalar* scalars,
+                                 size_t scalar_count) {
+  return sending(watch, [&] { watch->publish_scalars(step, required(scalars, scalar_count, "scalars")); });
+}
+
+loom_status loom_features(loom_watch* watch, const loom_array* values) {
+  return sending(watch, [&] { watch->features(required(values, "values")); });
+}
+
+loom_status loom_points(loom_watch* watch, const loom_dense* points, const loom_dense* labels) {
+  return sending(watch, [&] {
+    watch->link.points(
+        loom::points_array(required(points, "points"), labels, watch->description.inputs.size()));
+  });
+}
+
+loom_status loom_target(loom_watch* watch, const loom_network* network, const loom_dense* target) {
+  return sending(watch, [&] {
+    const loom::Network& shown = *required(network, "network").network;
+    watch->link.target(
+        loom::target_array(required(target, "target"), shown.inputs.size(), shown.outputs.size()));
+  });
 }
 
 int loom_watch_connected(const loom_watch* watch) {

@@ -88,3 +88,35 @@ def socket_folder(monkeypatch):
     torch.manual_seed(1)
     yield folder
     shutil.rmtree(folder)
+
+
+class MockRenderer:
+    def __init__(self, endpoint):
+        self.endpoint = endpoint
+        self.process = subprocess.Popen(["loom-mock-renderer", endpoint], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert self.process.stdout.readline() == b"ready\n"
+
+    def received_from(self, view):
+        """Closes both. A NaN comes as None."""
+        assert view.close() is pixelloom.Outcome.DELIVERED
+        assert view.last_error is None
+        return json.loads(self.process.communicate()[0])
+
+
+@pytest.fixture
+def start_mock(socket_folder):
+    started = []
+
+    def start(name="socket"):
+        started.append(MockRenderer(f"ipc://{socket_folder}/{name}"))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.process.kill()
+        each.process.wait()
+
+
+@pytest.fixture
+def mock(start_mock):
+    return start_mock()

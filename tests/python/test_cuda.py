@@ -1,6 +1,7 @@
 import copy
 
 import pytest
+import story
 import torch
 import zoo
 from conftest import eventually, grid
@@ -37,6 +38,19 @@ def test_publish_returns_while_the_stream_is_busy_and_the_last_one_arrives(rende
     assert view.last_error is None
     assert renderer.wait_for(19)["scalars"] == {"loss": 19}
     renderer.assert_shows(copy.deepcopy(model).cpu().double().eval()(grid(inputs, torch.float64)))
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_every_scalar_and_the_exact_landmarks_arrive_from_a_busy_stream(mock, dtype):
+    model = torch.nn.Linear(2, 1, device="cuda", dtype=dtype)
+    with pixelloom.watch(model, endpoint=mock.endpoint + "-unused") as warm_up:
+        story.train(model, warm_up)  # CUDA waits for the device when it first loads a kernel.
+    model.reset_parameters()
+    view = pixelloom.watch(model)
+    torch.cuda._sleep(6_000_000_000)
+    story.train(model, view)
+    assert not torch.cuda.current_stream().query(), "a call waited for the stream"
+    story.assert_whole(mock.received_from(view))
 
 
 def test_follows_a_model_between_devices(renderer):

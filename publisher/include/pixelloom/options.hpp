@@ -31,11 +31,12 @@ struct WatchOptions {
   std::string name = "model";
   Inputs inputs = {};
   std::vector<std::string> outputs = {};
-  /// "rgb", "scalar" or "loom". By default three outputs are a colour, and otherwise the first is shown.
+  /// The first view, such as "scalar" or "classes". By default the renderer picks one from the outputs.
   std::string view = {};
   /// [N, inputs] of real data.
   at::Tensor sample = {};
-  /// By default PIXELLOOM_ENDPOINT, or else the user's own socket.
+  /// "ipc://PATH", or several with commas between them. By default PIXELLOOM_ENDPOINT, or else the user's own
+  /// socket.
   std::string endpoint = {};
 };
 

@@ -48,8 +48,9 @@ typedef struct loom_input {
 /* Only input_count is required. Leave the rest zero for the defaults. */
 typedef struct loom_options {
   const char* name;
+  /* "ipc://PATH", or several with commas between them. */
   const char* endpoint;
-  /* "rgb", "scalar" or "loom". */
+  /* The first view, such as "scalar" or "classes". By default the renderer picks one. */
   const char* view;
   const loom_input* inputs;
   size_t input_count;
@@ -93,23 +94,50 @@ LOOM_API loom_status loom_publish(loom_watch* watch, const loom_network* network
                                   size_t leaf_count, int64_t step, const loom_scalar* scalars,
                                   size_t scalar_count);
 
+/* In place of loom_publish(), for a step whose weights are skipped: it only extends the curves. */
+LOOM_API loom_status loom_publish_scalars(loom_watch* watch, int64_t step, const loom_scalar* scalars,
+                                          size_t scalar_count);
+
+/* Row-major, with no gaps. */
+typedef struct loom_dense {
+  const void* data;
+  loom_type type;
+  const int64_t* sizes;
+  size_t rank;
+} loom_dense;
+
+/* The next three copy their arguments and no weights, and wait for no renderer. What they give reaches a
+ * renderer once the run has published. */
+
+/* The inputs that the network is given now, one value for each. The last 512 vectors are kept as a trail. It
+ * allocates nothing once that is full. */
+LOOM_API loom_status loom_features(loom_watch* watch, const loom_array* values);
+/* Replaces the points to overlay: [N, inputs], where N = 0 clears them. `labels` is null, [N], [N, 1], or
+ * [N, classes], of which the greatest counts. A NaN is no label. */
+LOOM_API loom_status loom_points(loom_watch* watch, const loom_dense* points, const loom_dense* labels);
+/* Replaces what the network should compute: [height, width] or [height, width, channels], top row first, over
+ * the ranges of the first two inputs; [width] or [width, channels] if there is one input. Channels stand for
+ * the first outputs, and may come first if the last size exceeds the outputs. LOOM_UINT8 is divided by 255.
+ * An empty one clears it. */
+LOOM_API loom_status loom_target(loom_watch* watch, const loom_network* network, const loom_dense* target);
+
 /* Whether a renderer has answered within the last second. */
 LOOM_API int loom_watch_connected(const loom_watch* watch);
-/* The latest failure of a publish, a capture or the renderer's checks, or "". Valid until this thread's next
- * call. */
+/* The latest failure of a call that sends, a capture or the renderer's checks, or "". Valid until this
+ * thread's next call. */
 LOOM_API const char* loom_watch_error(const loom_watch* watch);
-/* For a front whose publish failed before it reached the core. */
+/* For a front whose call failed before it reached the core. */
 LOOM_API void loom_watch_set_error(loom_watch* watch, const char* reason);
 
 typedef enum loom_outcome {
-  LOOM_DELIVERED,   /* The renderer has the last publish, or there was none. */
+  LOOM_DELIVERED,   /* The renderer has everything, or there was no publish. */
   LOOM_NO_RENDERER, /* Known at once. */
   LOOM_TIMED_OUT,   /* Two seconds passed without progress. */
   LOOM_REFUSED      /* The reason is in loom_last_error(). */
 } loom_outcome;
 
-/* Delivers the last publish and frees the watch. At exit(), watches that are still open deliver too.
- * In a forked child a watch does nothing, here or in loom_publish(). */
+/* Delivers what the renderers lack and frees the watch. The outcome is that of the first to fall short. At
+ * exit(), watches that are still open deliver too. In a forked child a watch does nothing. */
 LOOM_API loom_outcome loom_watch_close(loom_watch* watch);
 
 #ifdef __cplusplus

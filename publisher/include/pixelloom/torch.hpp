@@ -5,6 +5,7 @@
 #pragma once
 
 #include "pixelloom/detail/courier.hpp"
+#include "pixelloom/numbers.hpp"
 #include "pixelloom/options.hpp"
 
 namespace loom {
@@ -26,25 +27,36 @@ class Watch {
   /// Copies the weights and returns. It never waits for a renderer or a GPU; a failure goes to last_error().
   void publish(std::int64_t step, c10::ArrayRef<Metric> metrics = {}) noexcept {
     if (!watch_ || detail::Recorder::is_recording()) return;  // The model's own forward may publish.
-    try {
+    detail::reporting_to(watch_.get(), [&] {
       if ((trusted_ && capture_->is_stale()) || loom_watch_trace_due(watch_.get()) != 0) trace_again();
       step_ = step;
       metrics_.assign(metrics.begin(), metrics.end());
       send();
-    } catch (const std::exception& error) {
-      loom_watch_set_error(watch_.get(), detail::reason_of(error).c_str());
-    }
+    });
   }
 
-  /// Waits until the renderer has the last publish: not at all if there is none, and at most two seconds
+  // The next three copy their arguments and no weights, wait for nothing, and fail as publish() does.
+
+  /// The inputs that the network is given now, one value for each. The renderer can follow them.
+  void features(const Numbers& values) noexcept { note(detail::Note::Kind::features, values, {}); }
+
+  /// Replaces the points to overlay: [N, inputs], where N = 0 clears them. `labels` is [N], [N, 1], or
+  /// [N, classes], of which the greatest counts.
+  void points(const Numbers& positions, const Numbers& labels = {}) noexcept {
+    note(detail::Note::Kind::points, positions, labels);
+  }
+
+  /// Replaces what the network should compute: [height, width] or [height, width, channels], top row first,
+  /// over the ranges of the first two inputs. See loom_target() for the other shapes. An empty one clears it.
+  void target(const Numbers& values) noexcept { note(detail::Note::Kind::target, values, {}); }
+
+  /// Waits until each renderer has everything: not at all for one that is missing, and at most two seconds
   /// for a frozen one.
   loom_outcome close() noexcept {
     if (!watch_) return outcome_;
-    try {
+    detail::reporting_to(watch_.get(), [&] {
       if (step_ && trace_again()) send();
-    } catch (const std::exception& error) {
-      loom_watch_set_error(watch_.get(), detail::reason_of(error).c_str());
-    }
+    });
     courier_.reset();
     outcome_ = loom_watch_close(watch_.release());
     final_error_ = loom_last_error();
@@ -153,7 +165,7 @@ class Watch {
         later = true;
       }
     }
-    later ? send_later() : send_now();
+    later ? courier().publish(capture_, step_.value_or(0), metrics_) : send_now();
   }
 
   void send_now() {
@@ -165,17 +177,19 @@ class Watch {
                  scalars_.data(), scalars_.size());
   }
 
-  void send_later() {
-    const c10::impl::ExcludeDispatchKeyGuard no_autocast(c10::autocast_dispatch_keyset);
-    std::vector<std::string> names;
-    std::vector<at::Tensor> values;
-    for (const Metric& metric : metrics_) {
-      names.push_back(metric.name);
-      values.push_back(metric.tensor.defined() ? metric.tensor
-                                               : at::empty({}, at::kDouble).fill_(metric.value));
-    }
+  void note(detail::Note::Kind kind, const Numbers& values, const Numbers& labels) noexcept {
+    if (!watch_ || detail::Recorder::is_recording()) return;
+    detail::reporting_to(watch_.get(), [&] {
+      detail::Note call{kind, capture_, {values.tensor()}};
+      if (labels.is_given()) call.tensors.push_back(labels.tensor());
+      const bool later = courier_ || !call.tensors.front().is_cpu() || !call.tensors.back().is_cpu();
+      later ? courier().send(std::move(call)) : call.deliver(watch_.get());
+    });
+  }
+
+  detail::Courier& courier() {
     if (!courier_) courier_ = std::make_unique<detail::Courier>(watch_.get());
-    courier_->send(std::make_unique<detail::Parcel>(capture_, step_.value_or(0), std::move(names), values));
+    return *courier_;
   }
 
   detail::Model model_;

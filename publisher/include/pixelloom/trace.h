@@ -61,6 +61,9 @@ LOOM_API loom_status loom_trace_begin(const loom_watch* watch, const loom_tensor
 LOOM_API loom_status loom_trace_call(loom_trace* trace, const char* op, const loom_arg* args, size_t count,
                                      int is_random, int* computes);
 LOOM_API loom_status loom_trace_results(loom_trace* trace, const loom_tensor* results, size_t count);
+/* Names one of the model's tensors, such as "body.2.weight", for the renderer to name layers by. Of a name
+ * over 128 bytes the end is kept. */
+LOOM_API loom_status loom_trace_name(loom_trace* trace, const loom_tensor* tensor, const char* name);
 /* Each output starts with the batch dimension. The trace still needs freeing. */
 LOOM_API loom_status loom_trace_end(loom_trace* trace, const loom_tensor* outputs, size_t count,
                                     loom_network** network);

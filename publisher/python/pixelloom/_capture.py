@@ -2,16 +2,19 @@
 
 import contextlib
 import ctypes
+import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import torch
 
 from . import _core
+from ._bundle import Bundler
 from ._core import WatchError, check, core
 from ._devices import Fence, arrays_of, aside, to_host
 from ._guards import Guards, Key
 from ._model import Model
+from ._names import tensor_names
 from ._recorder import Recorder
 from ._storages import Storages
 
@@ -39,6 +42,10 @@ class Capture:
         self.spans = [storages.span(leaf.storage, leaf.offset, leaf.count) for leaf in leaves]
         #: None unless every leaf is in host memory.
         self.arrays = arrays_of(self.spans) if all(span.is_cpu for span in self.spans) else None
+
+    @functools.cached_property
+    def bundler(self) -> Bundler:
+        return Bundler(self.spans)
 
     def __del__(self, free: Callable[[Any], None] = core.loom_network_free) -> None:
         free(self.network)
@@ -76,7 +83,9 @@ class Tracer:
             stack.enter_context(self._model.for_inference())
 
             recorder = Recorder(self._watch, self._probe(_core.TRACE_ROWS, kind), in_float64=False)
-            capture = Capture(recorder.finish(self._run(recorder)), recorder.storages, kind, earlier)
+            outputs = self._run(recorder)
+            network = recorder.finish(outputs, tensor_names(self._model, recorder.storages))
+            capture = Capture(network, recorder.storages, kind, earlier)
             if capture.change == _core.NEW_GRAPH:
                 self._verify(capture)
             Fence(kind.device).wait()

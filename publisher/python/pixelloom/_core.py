@@ -52,6 +52,10 @@ class Array(ctypes.Structure):
     _fields_ = (("data", c_void_p), ("count", c_size_t), ("type", c_int))
 
 
+class Dense(ctypes.Structure):
+    _fields_ = (("data", c_void_p), ("type", c_int), ("sizes", POINTER(c_int64)), ("rank", c_size_t))
+
+
 class Scalar(ctypes.Structure):
     _fields_ = (("name", c_char_p), ("value", c_double))
 
@@ -93,6 +97,10 @@ def _load() -> ctypes.CDLL:
         "last_error": (c_char_p,),
         "watch_open": (c_int, p, p),
         "publish": (c_int, p, p, p, n, c_int64, p, n),
+        "publish_scalars": (c_int, p, c_int64, p, n),
+        "features": (c_int, p, p),
+        "points": (c_int, p, p, p),
+        "target": (c_int, p, p, p),
         "watch_connected": (c_int, p),
         "watch_error": (c_char_p, p),
         "watch_set_error": (None, p, c_char_p),
@@ -103,6 +111,7 @@ def _load() -> ctypes.CDLL:
         "trace_begin": (c_int, p, p, Reader, p, p),
         "trace_call": (c_int, p, c_char_p, p, n, c_int, p),
         "trace_results": (c_int, p, p, n),
+        "trace_name": (c_int, p, p, c_char_p),
         "trace_end": (c_int, p, p, n, p),
         "trace_free": (None, p),
         "network_leaves": (n, p, p),

@@ -66,3 +66,9 @@ def to_host(tensor: torch.Tensor) -> torch.Tensor:
     host.copy_(tensor, non_blocking=True)
     Fence(tensor.device).wait()
     return host
+
+
+def fetched(tensor: torch.Tensor) -> torch.Tensor:
+    """Waits for none of the trainer's work, so whatever writes the tensor must have finished."""
+    with aside(tensor.device, "fetching"):
+        return to_host(tensor)

@@ -10,17 +10,13 @@ import torch
 from torch import nn
 
 from ._model import Model
+from ._reach import reader
 from ._storages import Storages
 
 #: Where a variable lives: the id of a dict or a cell, and the key.
 Key = tuple[int, Any]
 
 _SETTINGS = (numbers.Real, str, types.FunctionType, types.BuiltinFunctionType)
-
-
-def _reader(holder: Any) -> Callable[[Any], Any]:
-    """From a key to its value, in a dict or in a closure's cell."""
-    return holder.get if isinstance(holder, dict) else lambda _key: holder.cell_contents
 
 
 class Guards:
@@ -37,7 +33,7 @@ class Guards:
         self._values: list[Any] = []
         tensors = {id(leaf): leaf for leaf in leaves}
         for where, holder in {(id(holder), key): holder for holder, key in places}.items():
-            read = _reader(holder)
+            read = reader(holder)
             value = read(where[1])
             if isinstance(value, torch.Tensor) and value in storages:
                 tensors[id(value)] = value

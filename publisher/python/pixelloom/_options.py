@@ -11,6 +11,7 @@ import torch
 
 from . import _core
 from ._core import WatchError, check, core, encode
+from ._notes import as_tensor
 
 #: A count, or for each input a name, (low, high), (name, low, high) or (name, low, high, base).
 Inputs = int | Sequence[str | Sequence[Any]] | Mapping[str, Sequence[float]]
@@ -42,14 +43,15 @@ def parse_inputs(inputs: Inputs | None) -> list[_core.Input] | int | None:
 def parse_sample(sample: Any) -> torch.Tensor | None:
     if sample is None:
         return None
-    if not isinstance(sample, torch.Tensor):
-        # A copy, since PyTorch takes neither a table nor a reversed or read-only array.
-        sample = sample.__array__().astype(float) if hasattr(sample, "__array__") else sample
-    table = torch.as_tensor(sample, dtype=torch.float64, device="cpu").detach()
+    table = as_tensor(sample).to("cpu", torch.float64)
     table = table.unsqueeze(1) if table.dim() == 1 else table
     if table.dim() != 2 or len(table) == 0:
         raise WatchError(f"the sample must be [N, inputs], and is {list(table.shape)}")
     return table.contiguous()
+
+
+def parse_endpoint(endpoint: str | Sequence[str] | None) -> str:
+    return endpoint if isinstance(endpoint, str) else ",".join(endpoint or ())
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import types
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
@@ -12,8 +12,13 @@ from torch import nn
 _DEPTH = 4
 _MOST_ITEMS = 64
 
-#: A dict or a closure's cell, and a key (None for a cell).
+#: A dict or a closure's cell, and a key or the cell's name.
 Place = tuple[Any, Any]
+
+
+def reader(holder: Any) -> Callable[[Any], Any]:
+    """From a key to its value, in a dict or in a closure's cell."""
+    return holder.get if isinstance(holder, dict) else lambda _key: holder.cell_contents
 
 
 def _names_in(code: types.CodeType) -> set[str]:
@@ -34,9 +39,9 @@ def _referents(thing: Any) -> Iterator[tuple[Place | None, Any]]:
         yield from ((None, item) for item in (thing.func, *thing.args, *thing.keywords.values()))
     elif isinstance(thing, types.FunctionType):
         yield from ((None, default) for default in thing.__defaults__ or ())
-        for cell in thing.__closure__ or ():
+        for name, cell in zip(thing.__code__.co_freevars, thing.__closure__ or (), strict=True):
             with contextlib.suppress(ValueError):  # It is empty.
-                yield (cell, None), cell.cell_contents
+                yield (cell, name), cell.cell_contents
         # The globals of libraries hold no model of the user's.
         if "site-packages" not in thing.__code__.co_filename:
             scope = thing.__globals__

@@ -87,7 +87,9 @@ class Recorder(TorchDispatchMode):
         with _Escapes(self), self:
             return forward(self._points)
 
-    def finish(self, outputs: Sequence[torch.Tensor]) -> ctypes.c_void_p:
+    def finish(self, outputs: Sequence[torch.Tensor], names: Sequence[tuple[str, torch.Tensor]]) -> ctypes.c_void_p:
+        for name, tensor in names:
+            check(core.loom_trace_name(self._trace, self.storages.describe([tensor]), _core.encode(name)))
         network = ctypes.c_void_p()
         check(core.loom_trace_end(self._trace, self.storages.describe(outputs), len(outputs), ctypes.byref(network)))
         return network

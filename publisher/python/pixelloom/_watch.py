@@ -11,11 +11,13 @@ from typing import Any, Self, SupportsFloat, SupportsInt
 import torch
 
 from . import _core
+from ._backlog import Scalars, publish_now
 from ._capture import Capture, InputType, Tracer
 from ._core import Outcome, WatchError, core, decode, encode
-from ._courier import Courier, Parcel, Scalars, publish_now
+from ._courier import Courier
 from ._model import Model
-from ._options import Inputs, Options, parse_inputs, parse_sample
+from ._notes import Kind, Note, as_tensor
+from ._options import Inputs, Options, parse_endpoint, parse_inputs, parse_sample
 from ._recorder import is_recording
 
 _open_watches: "weakref.WeakSet[Watch]" = weakref.WeakSet()
@@ -31,7 +33,7 @@ def watch(
     outputs: Sequence[str] | None = None,
     view: str | None = None,
     sample: Any = None,
-    endpoint: str | None = None,
+    endpoint: str | Sequence[str] | None = None,
     all_ranks: bool = False,
 ) -> "Watch":
     """Captures a model. Raises WatchError if it cannot be drawn truthfully.
@@ -42,9 +44,9 @@ def watch(
         inputs: A count, or a list such as [("rsi", 0, 100), ("spread", -1, 1)]. The first input runs to the right
             and the second upwards. Left out, the count comes from the sample or the model.
         outputs: Their names.
-        view: "rgb", "scalar" or "loom". By default three outputs are a colour, and otherwise the first is shown.
+        view: The first view, such as "scalar" or "classes". By default the renderer picks one from the outputs.
         sample: [N, inputs] of real data, as a tensor or an array, which gives the ranges and a median base point.
-        endpoint: By default PIXELLOOM_ENDPOINT, or else the user's own socket.
+        endpoint: "ipc://PATH", or a list of them. By default PIXELLOOM_ENDPOINT, or else the user's own socket.
         all_ranks: In distributed training, publish from every rank as "NAME/rankR", and not from rank 0 alone.
     """
     distributed = torch.distributed.is_available() and torch.distributed.is_initialized()
@@ -53,7 +55,9 @@ def watch(
     if rank == 0 or all_ranks:
         names = [outputs] if isinstance(outputs, str) else list(() if outputs is None else outputs)
         stream = f"{name}/rank{rank}" if all_ranks else name
-        options = Options(stream, parse_inputs(inputs), names, view or "", parse_sample(sample), endpoint or "")
+        options = Options(
+            stream, parse_inputs(inputs), names, view or "", parse_sample(sample), parse_endpoint(endpoint)
+        )
         result._start(Model(model), options)
     return result
 
@@ -79,13 +83,34 @@ class Watch:
 
         `step` counts up by itself if it is left out. Every other keyword is a number to show, such as the loss.
         """
-        if torch.compiler.is_compiling():
-            torch.compiler.disable(self._publish)(step, scalars)  # type: ignore[no-untyped-call]
-        else:
-            self._publish(step, scalars)
+        self._outside_compilation(self._publish, step, scalars)
+
+    def features(self, values: Any, /) -> None:
+        """Sends the inputs that the network is given now, one value for each, for the renderer to follow.
+
+        Like points and target, it takes a tensor on any device, an array or a list. All three copy no weights, wait
+        for nothing, and leave a failure in last_error.
+        """
+        self._outside_compilation(self._note, "features", [values])
+
+    def points(self, positions: Any, /, labels: Any = None) -> None:
+        """Replaces the points to overlay: [N, inputs], where N = 0 clears them.
+
+        `labels` is [N], [N, 1], or [N, classes], of which the greatest counts.
+        """
+        self._outside_compilation(self._note, "points", [positions] if labels is None else [positions, labels])
+
+    def target(self, values: Any, /) -> None:
+        """Replaces what the network should compute. An empty one clears it.
+
+        It is (height, width) or (height, width, channels), top row first, over the ranges of the first two inputs;
+        (width,) or (width, channels) for one input. Channels may come first if the last size exceeds the number of
+        outputs. uint8 is divided by 255.
+        """
+        self._outside_compilation(self._note, "target", [values])
 
     def close(self) -> Outcome:
-        """Waits until the renderer has the last publish: not at all without one, and 2 s at most if it is frozen."""
+        """Waits until each renderer has everything: not at all for a missing one, and 2 s at most for a frozen one."""
         if self._handle:
             try:
                 if self._step is not None and not is_recording() and self._trace_again():
@@ -105,7 +130,7 @@ class Watch:
 
     @property
     def last_error(self) -> str | None:
-        """The latest failure of a publish, a capture or the renderer's checks."""
+        """The latest failure of a call that sends, a capture or the renderer's checks."""
         return (decode(core.loom_watch_error(self._handle)) if self._handle else self._final_error) or None
 
     def __enter__(self) -> Self:
@@ -160,6 +185,24 @@ class Watch:
     def _report(self, reason: str) -> None:
         core.loom_watch_set_error(self._handle, encode(reason))
 
+    @staticmethod
+    def _outside_compilation(method: Callable[[Any, Any], None], first: Any, second: Any) -> None:
+        if torch.compiler.is_compiling():
+            method = torch.compiler.disable(method)  # type: ignore[no-untyped-call]
+        method(first, second)
+
+    def _note(self, kind: Kind, arguments: list[Any]) -> None:
+        if not self._handle or is_recording():
+            return
+        try:
+            note = Note(kind, self._capture, [as_tensor(argument) for argument in arguments])
+            if self._courier or any(tensor.is_cuda for tensor in note.tensors):
+                self._started_courier().send(note)
+            else:
+                note.deliver(self._handle)
+        except Exception as error:
+            self._report(f"the {kind} cannot be read as numbers: {error}")
+
     def _publish(self, step: SupportsInt | None, scalars: dict[str, SupportsFloat]) -> None:
         if not self._handle or is_recording():  # The model's own forward may publish.
             return
@@ -179,7 +222,7 @@ class Watch:
     def _add_scalar(self, name: str, value: Any) -> None:
         try:
             if isinstance(value, torch.Tensor) and value.is_cuda:
-                self._scalars[name] = value.detach().reshape(())
+                self._scalars[name] = value.detach().reshape(1)
             else:
                 self._scalars[name] = float(value.item() if hasattr(value, "item") else value)
         except (TypeError, ValueError, RuntimeError):
@@ -206,8 +249,11 @@ class Watch:
         ):
             publish_now(self._handle, self._capture, self._capture.arrays, step, self._scalars)
             return
+        self._started_courier().publish(self._capture, step, self._scalars)
+
+    def _started_courier(self) -> Courier:
         self._courier = self._courier or Courier(self._handle)
-        self._courier.send(Parcel(self._capture, step, self._scalars))
+        return self._courier
 
 
 @atexit.register

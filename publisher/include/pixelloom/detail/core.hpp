@@ -33,6 +33,16 @@ inline std::string reason_of(const std::exception& error) {
   return from_torch != nullptr ? from_torch->what_without_backtrace() : error.what();
 }
 
+/// A failure of `body` becomes the watch's last error.
+template <class Body>
+void reporting_to(loom_watch* watch, const Body& body) noexcept {
+  try {
+    body();
+  } catch (const std::exception& error) {
+    loom_watch_set_error(watch, reason_of(error).c_str());
+  }
+}
+
 struct Release {
   void operator()(loom_watch* watch) const { loom_watch_close(watch); }
   void operator()(loom_trace* trace) const { loom_trace_free(trace); }

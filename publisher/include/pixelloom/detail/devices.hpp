@@ -49,6 +49,13 @@ inline at::Tensor to_host(const at::Tensor& tensor) {
   return host;
 }
 
+/// Waits for none of the trainer's work, so whatever writes the tensor must have finished.
+inline at::Tensor fetched(const at::Tensor& tensor) {
+  if (tensor.is_cpu()) return tensor.contiguous();
+  const c10::StreamGuard stream(side_stream(tensor.device()));
+  return to_host(tensor);
+}
+
 inline loom_array array_of(const at::Tensor& host) {
   return {host.const_data_ptr(), static_cast<std::size_t>(host.numel()), type_of(host.scalar_type())};
 }

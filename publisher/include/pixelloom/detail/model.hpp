@@ -59,6 +59,13 @@ class Model {
     return {};
   }
 
+  [[nodiscard]] NamedTensors named_tensors() const {
+    if (!module_) return {};
+    NamedTensors tensors = module_->named_parameters().pairs();
+    for (const auto& buffer : module_->named_buffers()) tensors.push_back(buffer.pair());
+    return tensors;
+  }
+
   /// Names the module whose tensors the pass met last. LibTorch does not say which one is running.
   [[nodiscard]] std::string locate(const Storages& storages) const {
     if (!module_) return {};

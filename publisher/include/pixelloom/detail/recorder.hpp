@@ -16,6 +16,7 @@
 namespace loom::detail {
 
 using Forward = std::function<std::vector<at::Tensor>(const at::Tensor&)>;
+using NamedTensors = std::vector<std::pair<std::string, at::Tensor>>;
 
 class Recorder {
  public:
@@ -47,7 +48,12 @@ class Recorder {
     return outputs;
   }
 
-  Owned<loom_network> finish(const std::vector<at::Tensor>& outputs) {
+  Owned<loom_network> finish(const std::vector<at::Tensor>& outputs, const NamedTensors& weights) {
+    for (const auto& [name, tensor] : weights) {
+      if (!storages.has_seen(tensor)) continue;
+      const loom_tensor weight = storages.describe(tensor);
+      check(loom_trace_name(trace_.get(), &weight, name.c_str()));
+    }
     const std::vector<loom_tensor> described = storages.describe(outputs);
     loom_network* network = nullptr;
     check(loom_trace_end(trace_.get(), described.data(), described.size(), &network));

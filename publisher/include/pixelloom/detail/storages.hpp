@@ -30,6 +30,12 @@ class Storages {
     return place->second;
   }
 
+  [[nodiscard]] bool has_seen(const at::Tensor& tensor) const {
+    return tensor.defined() && tensor.has_storage() &&
+           numbers_.find(tensor.storage().unsafeGetStorageImpl()) !=
+               numbers_.end();  // NOLINT(*-container-contains): C++17
+  }
+
   loom_tensor describe(const at::Tensor& tensor) {
     loom_tensor result{};
     result.rank = -1;

@@ -1,0 +1,107 @@
+"""The calls whose numbers are still on a GPU."""
+
+import ctypes
+import threading
+
+import torch
+
+from . import _core
+from ._bundle import Bundler
+from ._capture import Capture
+from ._core import core, encode
+from ._devices import Fence, arrays_of, fetched
+from ._latch import Latch
+from ._notes import Note
+
+Scalars = dict[str, float | torch.Tensor]
+
+
+def _array_of(scalars: Scalars) -> "ctypes.Array[_core.Scalar]":
+    return (_core.Scalar * len(scalars))(*map(_core.Scalar, map(encode, scalars), scalars.values()))
+
+
+def publish_now(watch: int, capture: Capture, arrays: object, step: int, scalars: Scalars) -> None:
+    core.loom_publish(watch, capture.network, arrays, len(capture.spans), step, _array_of(scalars), len(scalars))
+
+
+class Parcel:
+    """One publish. It queues its copies behind the trainer's own work."""
+
+    def __init__(self, capture: Capture, step: int, scalars: Scalars, latch: Latch | None) -> None:
+        self._capture, self._step, self._scalars = capture, step, dict(scalars)
+        weights = capture.bundler.copy()
+        self.kept = latch.keep(weights) if latch else None
+        #: None once they have been given up for a newer parcel's.
+        self.weights: list[torch.Tensor] | None = weights
+        self._pending = {name: value for name, value in scalars.items() if isinstance(value, torch.Tensor)}
+        self._bundler = Bundler(list(self._pending.values()))
+        #: The copies of the pending scalars, then whether the weights are finite if the latch can tell.
+        self.small = self._bundler.copy() + ([self.kept.finite] if self.kept else [])
+        self.devices = {tensor.device for tensor in weights + self.small}
+
+    def is_broken(self) -> bool:
+        return self.kept is not None and not self.small[-1].item()
+
+    def deliver(self, watch: int) -> None:
+        """The small things must have come to the host."""
+        numbers = self._bundler.split(self.small[:-1] if self.kept else self.small)
+        self._scalars.update(zip(self._pending, map(float, numbers), strict=True))
+        if self.weights is None:
+            core.loom_publish_scalars(watch, self._step, _array_of(self._scalars), len(self._scalars))
+            return
+        leaves = self._capture.bundler.split([fetched(copy) for copy in self.weights])
+        self.weights = None
+        publish_now(watch, self._capture, arrays_of(leaves), self._step, self._scalars)
+
+
+class Backlog:
+    """In order. Of weights, points and targets it holds only the newest."""
+
+    def __init__(self) -> None:
+        self._items: list[Parcel | Note | None] = []
+        self._parcels: list[Parcel] = []
+        self._newest_notes: dict[str, int] = {}
+        self._fences: list[Fence] = []
+
+    def __bool__(self) -> bool:
+        return bool(self._items)
+
+    def add(self, item: Parcel | Note) -> None:
+        if isinstance(item, Parcel):
+            self._fences += map(Fence, item.devices)
+            if self._parcels:
+                self._parcels[-1].weights = None
+            self._parcels.append(item)
+        else:
+            self._fences += (Fence(tensor.device) for tensor in item.tensors)
+            if item.kind != "features" and item.kind in self._newest_notes:
+                self._items[self._newest_notes[item.kind]] = None
+            self._newest_notes[item.kind] = len(self._items)
+        self._items.append(item)
+
+    def wait(self) -> None:
+        for fence in self._fences:
+            fence.wait()
+
+    def deliver(self, watch: int, broken: threading.Event) -> None:
+        """Once, after wait(). `broken` says whether any backlog has met broken weights."""
+        hosts = iter(Bundler([tensor for parcel in self._parcels for tensor in parcel.small]).fetch())
+        for parcel in self._parcels:
+            parcel.small = [next(hosts) for _ in parcel.small]
+        if not broken.is_set() and self._restore_landmarks():
+            broken.set()
+        for item in filter(None, self._items):
+            try:
+                item.deliver(watch)
+            except Exception as error:
+                core.loom_watch_set_error(watch, encode(str(error)))
+
+    def _restore_landmarks(self) -> bool:
+        """The last parcel of the backlog before was delivered whole, so it needs no restoring."""
+        first = next((place for place, parcel in enumerate(self._parcels) if parcel.is_broken()), None)
+        if first is None:
+            return False
+        for parcel in self._parcels[max(first - 1, 0) : first + 1]:
+            if parcel.kept:
+                parcel.weights = parcel.kept.copies
+        return True
