@@ -58,7 +58,7 @@ trainer=$!
 started+=("$trainer")
 cat <<END
 The trainer is process $trainer and the renderer $renderer. Kill either, and the other carries on. Start it again with
-  ./run exec loom-publisher demo    or    ./run exec loom-renderer
+  ./run exec loom-publisher demo${arguments[*]:+ ${arguments[*]@Q}}    or    ./run exec loom-renderer
 Esc in the window, or Ctrl+C here, ends the demo.
 END
 

@@ -32,6 +32,7 @@ loom_test(loom-unit-tests
   SOURCES unit/backends_test.cpp unit/mailbox_test.cpp unit/messages_test.cpp unit/plan_test.cpp unit/streams_test.cpp
   LIBRARIES loom_state)
 loom_test(loom-link-tests SOURCES unit/link_test.cpp support/process_posix.cpp LIBRARIES loom_link)
+loom_test(loom-price-tests SOURCES unit/prices_test.cpp unit/signals_test.cpp LIBRARIES loom_prices)
 loom_test(loom-e2e-tests
   SOURCES e2e/bad_input_test.cpp e2e/commands_test.cpp e2e/restart_test.cpp e2e/window_test.cpp
   LIBRARIES loom_pictures loom_test_rig)

@@ -5,7 +5,7 @@
 #include <format>
 #include <iostream>
 
-#include "publisher/app/demos.hpp"
+#include "publisher/app/demos/demos.hpp"
 #include "publisher/app/files/serve.hpp"
 #include "publisher/app/stop.hpp"
 #include "schema/snapshot.hpp"
@@ -32,12 +32,14 @@ int run(int argc, char** argv) {
   DemoOptions demo_options;
   CLI::App* demo = app.add_subcommand("demo", "Train a small network with LibTorch");
   demo->add_option("name", demo_options.name)
-      ->check(CLI::IsMember({"image", "spiral", "loom"}))
+      ->check(CLI::IsMember({"image", "spiral", "loom", "pinn", "trading"}))
       ->capture_default_str();
   demo->add_option("--endpoint", demo_options.endpoint, endpoint_help);
   demo->add_option("--steps", demo_options.steps, "Train this many steps at full speed, and end")
       ->check(CLI::Range(std::int64_t{0}, INT64_MAX, "0 or more"));
   demo->add_option("--picture", demo_options.picture, "A PNG or JPEG for the image demo to fit");
+  demo->add_option("--prices", demo_options.prices,
+                   "A CSV of bars for the trading demo (default: generated ones)");
 
   FileOptions file_options;
   CLI::App* file = app.add_subcommand("file", "Serve an ONNX or TorchScript model until stopped");
@@ -61,6 +63,8 @@ int run(int argc, char** argv) {
   }
   if (!demo_options.picture.empty() && demo_options.name != "image")
     throw std::runtime_error("only the image demo takes --picture");
+  if (!demo_options.prices.empty() && demo_options.name != "trading")
+    throw std::runtime_error("only the trading demo takes --prices");
   run_demo(demo_options);
   return 0;
 }

@@ -97,9 +97,12 @@ class MockRenderer:
         assert self.process.stdout.readline() == b"ready\n"
 
     def received_from(self, view):
-        """Closes both. A NaN comes as None."""
         assert view.close() is pixelloom.Outcome.DELIVERED
         assert view.last_error is None
+        return self.received()
+
+    def received(self):
+        """Ends it. A NaN comes as None."""
         return json.loads(self.process.communicate()[0])
 
 

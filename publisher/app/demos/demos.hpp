@@ -7,12 +7,14 @@
 namespace loom {
 
 struct DemoOptions {
-  /// image, spiral or loom.
+  /// image, spiral, loom, pinn or trading.
   std::string name = "image";
   std::string endpoint;
   /// For the image demo.
   std::string picture;
-  /// Without a number it trains until it is stopped.
+  /// For the trading demo.
+  std::string prices;
+  /// Without a number it trains until it is stopped, or runs out of prices.
   std::optional<std::int64_t> steps;
 };
 
