@@ -170,15 +170,25 @@ std::string Trace::name_of(const loom_leaf& leaf) const {
   return {};
 }
 
+std::vector<std::string> Trace::names_of(std::span<const loom_tensor> outputs) const {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const std::string stem = i < output_names_.size() ? output_names_[i] : "";
+    const std::int64_t count = element_count(std::span(outputs[i].sizes, outputs[i].rank)) / rows_;
+    for (std::int64_t k = 0; k < count; ++k) {
+      const std::string name = fitted_name(count == 1 ? stem : std::format("{}[{}]", stem, k));
+      names.push_back(stem.empty() || name.empty() ? std::format("y{}", names.size()) : name);
+    }
+  }
+  return names;
+}
+
 Captured Trace::finish(std::span<const loom_tensor> outputs) {
   const NodeId output = output_node(outputs);
   const std::vector<bool> needed = algebra_.graph.needed_by(output);
   auto network = std::make_shared<Network>(description_);
   network->graph = algebra_.graph.subset(needed);
-  if (network->outputs.empty()) {
-    for (std::uint32_t i = 0; i < network->graph.output().width; ++i)
-      network->outputs.push_back(std::format("y{}", i));
-  }
+  if (network->outputs.empty()) network->outputs = names_of(outputs);
   validate(*network);
 
   Captured captured;

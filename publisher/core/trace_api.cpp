@@ -44,6 +44,10 @@ loom_status loom_trace_name(loom_trace* trace, const loom_tensor* tensor, const 
   return guarded([&] { required(trace, "trace").name(required(tensor, "tensor"), &required(name, "name")); });
 }
 
+loom_status loom_trace_name_output(loom_trace* trace, const char* name) {
+  return guarded([&] { required(trace, "trace").name_output(&required(name, "name")); });
+}
+
 loom_status loom_trace_end(loom_trace* trace, const loom_tensor* outputs, size_t count,
                            loom_network** network) {
   return guarded([&] {

@@ -16,6 +16,8 @@ nlohmann::json describe(const loom::test::MockRenderer& renderer) {
                      {"target", describe(renderer.notes.target)}};
   for (const loom::Snapshot& snapshot : renderer.snapshots) {
     all["snapshots"].push_back({{"step", snapshot.step},
+                                {"run", snapshot.run},
+                                {"outputs", snapshot.network->outputs},
                                 {"landmark", snapshot.landmark},
                                 {"broken", snapshot.first_broken.has_value()},
                                 {"weights", snapshot.weights},

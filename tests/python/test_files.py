@@ -150,6 +150,28 @@ def test_watch_survives_half_written_replaced_and_missing_files(renderer, tmp_pa
         assert not torch.allclose(renderer.field(), second.double(), atol=1e-3)
 
 
+@pytest.mark.parametrize("kind", ["onnx", "torchscript"])
+def test_reloads_are_one_run_until_the_inputs_change(renderer, start_mock, tmp_path, kind):
+    path, mock = tmp_path / "model", start_mock("beside")
+    with serving(path, "--watch", "--endpoint", f"{renderer.endpoint},{mock.endpoint}"):
+        for step, sizes in enumerate([(2, 8, 1), (2, 8, 1), (2, 5, 2), (3, 5, 2)]):
+            model, points = zoo.mlp(*sizes), grid(sizes[0])
+            if kind == "onnx":
+                torch.onnx.export(model, (points,), tmp_path / "next", output_names=["value"], dynamo=False)
+            else:
+                torch.jit.trace(model, points).save(tmp_path / "next")
+            os.replace(tmp_path / "next", path)
+            renderer.wait_for(step)
+            renderer.assert_shows(model(points))
+            if step == 2:
+                snapshots = mock.received()["snapshots"]
+    assert [each["step"] for each in snapshots] == [0, 1, 2]
+    assert len({each["run"] for each in snapshots}) == 1
+    assert set(snapshots[0]["names"]) >= {"0.weight", "0.bias"}
+    names = [["value"], ["value[0]", "value[1]"]] if kind == "onnx" else [["y0"], ["y0", "y1"]]
+    assert [each["outputs"] for each in snapshots[1:]] == names
+
+
 def test_files_without_a_function_say_how_to_export(tmp_path):
     class Trap:
         def __reduce__(self):

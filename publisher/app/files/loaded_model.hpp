@@ -18,6 +18,9 @@ struct LoadedModel {
   std::vector<std::string> inputs;
   /// Where it does not: the weights, which hint at the number of inputs.
   std::vector<at::Tensor> parameters;
+  std::vector<std::pair<std::string, at::Tensor>> named_weights;
+  /// The name of each tensor that it returns, where the file gives them.
+  std::vector<std::string> outputs;
 };
 
 /// Tells the format from the content. Adds to `sources` each other file that it needs, even if it throws.

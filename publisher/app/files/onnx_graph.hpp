@@ -16,6 +16,7 @@ class OnnxGraph {
 
   /// `values` holds the graph's inputs.
   [[nodiscard]] std::vector<at::Tensor> run(Values values) const;
+  [[nodiscard]] const Values& initializers() const { return initializers_; }
 
  private:
   struct Step {

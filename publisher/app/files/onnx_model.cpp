@@ -88,14 +88,17 @@ struct Runner {
   [[nodiscard]] std::vector<at::Tensor> fixed_batches(const at::Tensor& points) const {
     const std::int64_t size = std::max<std::int64_t>(ports[0].batch, 1);
     const std::int64_t rows = points.size(0);
-    std::vector<at::Tensor> parts;
+    std::vector<std::vector<at::Tensor>> parts;
     for (std::int64_t first = 0; first < rows; first += size) {
-      std::vector<at::Tensor> outputs = whole_batch(
+      const std::vector<at::Tensor> outputs = whole_batch(
           points.index_select(0, at::arange(first, first + size).clamp_max(rows - 1)), ports[0].batch > 0);
-      for (at::Tensor& output : outputs) output = output.reshape({size, -1});
-      parts.push_back(at::cat(outputs, 1));
+      parts.resize(outputs.size());
+      for (std::size_t i = 0; i < outputs.size(); ++i) parts[i].push_back(outputs[i].reshape({size, -1}));
     }
-    return {at::cat(parts).narrow(0, 0, rows)};
+    std::vector<at::Tensor> outputs;
+    outputs.reserve(parts.size());
+    for (const auto& batches : parts) outputs.push_back(at::cat(batches).narrow(0, 0, rows));
+    return outputs;
   }
 };
 
@@ -130,6 +133,8 @@ LoadedModel load_onnx(const std::filesystem::path& path, std::vector<std::filesy
   const std::vector<std::string> outputs = shown_outputs(proto.graph());
   const Runner runner{std::make_shared<OnnxGraph>(proto.graph(), outputs, opset), ports_of(proto.graph())};
   LoadedModel model;
+  model.outputs = outputs;
+  model.named_weights.assign(runner.graph->initializers().begin(), runner.graph->initializers().end());
   for (const Port& port : runner.ports)
     name_values(model.inputs, port.name, c10::multiply_integers(port.point));
   const std::int64_t batch = runner.ports[0].batch;

@@ -52,6 +52,20 @@ Inputs parse_inputs(const std::vector<std::string>& texts) {
   return inputs;
 }
 
+/// Calls `use` with each way to run the model, until one is not refused.
+void try_each_way(const LoadedModel& loaded, const std::function<void(detail::Model)>& use) {
+  for (std::size_t way = 0;; ++way) {
+    try {
+      auto model =
+          detail::Model::of(std::make_shared<FileModule>(loaded.forwards.at(way), loaded.parameters));
+      model.set_names({loaded.named_weights, loaded.outputs});
+      return use(std::move(model));
+    } catch (const WatchError&) {
+      if (way + 1 == loaded.forwards.size()) throw;
+    }
+  }
+}
+
 std::unique_ptr<Watch> watch_model(const LoadedModel& model, WatchOptions options) {
   if (!model.inputs.empty()) {
     if (options.inputs.size() > model.inputs.size()) {
@@ -63,14 +77,9 @@ std::unique_ptr<Watch> watch_model(const LoadedModel& model, WatchOptions option
       if (options.inputs[i].name.empty()) options.inputs[i].name = model.inputs[i];
     }
   }
-  for (std::size_t way = 0;; ++way) {
-    try {
-      return std::make_unique<Watch>(std::make_shared<FileModule>(model.forwards.at(way), model.parameters),
-                                     options);
-    } catch (const WatchError&) {
-      if (way + 1 == model.forwards.size()) throw;
-    }
-  }
+  std::unique_ptr<Watch> watch;
+  try_each_way(model, [&](detail::Model each) { watch = std::make_unique<Watch>(std::move(each), options); });
+  return watch;
 }
 
 /// Changes whenever one of the files does.
@@ -114,9 +123,9 @@ class Server {
       const LoadedModel model = load_model(options_.path, files_);
       // What was read while a file changed may mix two versions. Data files come to light only by reading.
       if (options_.watch && (known != files_ || stamp_of(files_) != tried_)) return;
-      std::unique_ptr<Watch> watch = watch_model(model, watch_options_);
-      watch->publish(version_);
-      watch_ = std::move(watch);
+      if (!continue_run(model)) watch_ = watch_model(model, watch_options_);
+      inputs_ = model.inputs;
+      watch_->publish(version_);
       spdlog::info("serving {} as '{}', step {}", options_.path.string(), watch_options_.name, version_++);
     } catch (const std::exception& error) {
       throw std::runtime_error(
@@ -125,6 +134,17 @@ class Server {
   }
 
  private:
+  /// A TorchScript model shows that its inputs have changed only by failing on the old ones.
+  bool continue_run(const LoadedModel& model) {
+    if (!watch_ || model.inputs != inputs_) return false;
+    try {
+      try_each_way(model, [&](detail::Model each) { watch_->replace(std::move(each)); });
+      return true;
+    } catch (const WatchError&) {
+      return false;
+    }
+  }
+
   const FileOptions& options_;
   WatchOptions watch_options_;
   std::vector<fs::path> files_;
@@ -132,6 +152,7 @@ class Server {
   Stamp tried_;
   std::int64_t version_ = 0;
   std::unique_ptr<Watch> watch_;
+  std::vector<std::string> inputs_;
 };
 
 }  // namespace

@@ -57,6 +57,8 @@ LoadedModel load_torchscript(const std::filesystem::path& path) {
 
   LoadedModel model;
   for (const at::Tensor& parameter : module.parameters()) model.parameters.push_back(parameter);
+  for (const auto& [name, tensor] : module.named_parameters()) model.named_weights.emplace_back(name, tensor);
+  for (const auto& [name, tensor] : module.named_buffers()) model.named_weights.emplace_back(name, tensor);
   model.forwards.emplace_back([module](const at::Tensor& input) mutable {
     // Fused kernels would bypass the dispatcher, and with it the recorder.
     const torch::jit::GraphOptimizerEnabledGuard unoptimised(false);

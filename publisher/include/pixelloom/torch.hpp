@@ -24,6 +24,18 @@ class Watch {
   Watch& operator=(const Watch&) = delete;
   ~Watch() { close(); }
 
+  /// Carries the run on with another model of the same inputs, from the next publish. Throws WatchError, and
+  /// keeps the old model, if the new one cannot be drawn truthfully.
+  template <class AnyModel>
+  void replace(AnyModel&& model) {
+    if (!watch_) throw WatchError(LOOM_INVALID, "the watch is closed");
+    detail::Model next = detail::Model::of(std::forward<AnyModel>(model));
+    capture_ = detail::Tracer(watch_.get(), next, inputs_).capture(capture_->input_options, nullptr);
+    model_ = std::move(next);
+    trusted_ = true;
+    loom_watch_traced(watch_.get(), 0, nullptr);
+  }
+
   /// Copies the weights and returns. It never waits for a renderer or a GPU; a failure goes to last_error().
   void publish(std::int64_t step, c10::ArrayRef<Metric> metrics = {}) noexcept {
     if (!watch_ || detail::Recorder::is_recording()) return;  // The model's own forward may publish.

@@ -64,6 +64,9 @@ LOOM_API loom_status loom_trace_results(loom_trace* trace, const loom_tensor* re
 /* Names one of the model's tensors, such as "body.2.weight", for the renderer to name layers by. Of a name
  * over 128 bytes the end is kept. */
 LOOM_API loom_status loom_trace_name(loom_trace* trace, const loom_tensor* tensor, const char* name);
+/* Names the next of the output tensors, unless the watch's options name the outputs. If it has several values
+ * for a point they become "name[0]", "name[1]" and so on. */
+LOOM_API loom_status loom_trace_name_output(loom_trace* trace, const char* name);
 /* Each output starts with the batch dimension. The trace still needs freeing. */
 LOOM_API loom_status loom_trace_end(loom_trace* trace, const loom_tensor* outputs, size_t count,
                                     loom_network** network);

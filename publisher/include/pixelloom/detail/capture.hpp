@@ -84,7 +84,7 @@ class Tracer {
 
     Recorder recorder(watch_, probe(LOOM_TRACE_ROWS, options), false);
     auto capture = std::make_shared<Capture>();
-    capture->network = recorder.finish(run(recorder), model_.named_tensors());
+    capture->network = recorder.finish(run(recorder), model_.names());
     capture->input_options = options;
     capture->change =
         loom_network_compare(capture->network.get(), earlier != nullptr ? earlier->network.get() : nullptr);

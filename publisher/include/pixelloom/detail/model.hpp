@@ -25,7 +25,9 @@ class Model {
   template <class T>
   static Model of(T&& model) {
     using Plain = std::decay_t<T>;
-    if constexpr (torch::detail::is_module_holder<Plain>::value) {
+    if constexpr (std::is_same_v<Plain, Model>) {
+      return std::forward<T>(model);
+    } else if constexpr (torch::detail::is_module_holder<Plain>::value) {
       return of(model.ptr());
     } else if constexpr (std::is_base_of_v<torch::nn::Module, Plain>) {
       static_assert(std::is_lvalue_reference_v<T>, "the module must outlive the watch");
@@ -59,11 +61,14 @@ class Model {
     return {};
   }
 
-  [[nodiscard]] NamedTensors named_tensors() const {
-    if (!module_) return {};
-    NamedTensors tensors = module_->named_parameters().pairs();
-    for (const auto& buffer : module_->named_buffers()) tensors.push_back(buffer.pair());
-    return tensors;
+  /// In place of the module's own names.
+  void set_names(Names names) { names_ = std::move(names); }
+
+  [[nodiscard]] Names names() const {
+    if (names_ || !module_) return names_.value_or(Names{});
+    Names own{module_->named_parameters().pairs(), {}};
+    for (const auto& buffer : module_->named_buffers()) own.weights.push_back(buffer.pair());
+    return own;
   }
 
   /// Names the module whose tensors the pass met last. LibTorch does not say which one is running.
@@ -96,6 +101,7 @@ class Model {
 
   Forward forward_;
   std::shared_ptr<torch::nn::Module> module_;
+  std::optional<Names> names_;
 };
 
 }  // namespace loom::detail

@@ -16,7 +16,12 @@
 namespace loom::detail {
 
 using Forward = std::function<std::vector<at::Tensor>(const at::Tensor&)>;
-using NamedTensors = std::vector<std::pair<std::string, at::Tensor>>;
+
+struct Names {
+  std::vector<std::pair<std::string, at::Tensor>> weights;
+  /// One for each tensor that the model returns, or none.
+  std::vector<std::string> outputs;
+};
 
 class Recorder {
  public:
@@ -48,8 +53,9 @@ class Recorder {
     return outputs;
   }
 
-  Owned<loom_network> finish(const std::vector<at::Tensor>& outputs, const NamedTensors& weights) {
-    for (const auto& [name, tensor] : weights) {
+  Owned<loom_network> finish(const std::vector<at::Tensor>& outputs, const Names& names) {
+    for (const std::string& name : names.outputs) check(loom_trace_name_output(trace_.get(), name.c_str()));
+    for (const auto& [name, tensor] : names.weights) {
       if (!storages.has_seen(tensor)) continue;
       const loom_tensor weight = storages.describe(tensor);
       check(loom_trace_name(trace_.get(), &weight, name.c_str()));
