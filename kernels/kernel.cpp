@@ -42,9 +42,10 @@ std::string retarget_for_hopper(std::string ptx) {
   return ptx;
 }
 
-std::string views_source(bool sharing) {
+std::string views_source(bool sharing, std::uint32_t canvas) {
   SourceWriter writer;
-  writer.define("LANES", view_lanes);
+  writer.define("LANES", 8);
+  writer.define("CANVAS", std::format("((int){}u)", canvas));
   writer.define("SHARING", static_cast<int>(sharing));
   return writer.finish({cl_source::math, cl_source::colour, cl_source::views});
 }

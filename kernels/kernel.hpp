@@ -71,8 +71,7 @@ std::optional<KernelSource> generate(const Plan& plan, Backend backend, const De
 /// Turns the PTX that the driver made of a wgmma kernel into PTX for sm_90a. See cl/wgmma.cl.
 std::string retarget_for_hopper(std::string ptx);
 
-/// cl/views.cl. Its items take runs of this many pixels.
-inline constexpr std::uint32_t view_lanes = 8;
-std::string views_source(bool sharing);
+/// cl/views.cl. `canvas` is the colour where there is nothing to show.
+std::string views_source(bool sharing, std::uint32_t canvas);
 
 }  // namespace loom

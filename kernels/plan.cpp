@@ -124,16 +124,6 @@ class Folder {
 
 }  // namespace
 
-Slice Slice::over(std::span<const InputRange> inputs) {
-  Slice slice{std::vector<double>(inputs.size()), std::vector<double>(inputs.size()), {}};
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const double half_span = (inputs[i].high - inputs[i].low) / 2;
-    if (i < 2) (i == 0 ? slice.right : slice.up)[i] = half_span;
-    slice.origin.push_back(i < 2 ? inputs[i].low + half_span : inputs[i].base);
-  }
-  return slice;
-}
-
 std::vector<double> Slice::point(double u, double v) const {
   std::vector<double> result = origin;
   for (std::size_t i = 0; i < result.size(); ++i) result[i] += u * right[i] + v * up[i];

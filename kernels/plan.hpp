@@ -14,8 +14,6 @@ struct Slice {
   std::vector<double> up;
   std::vector<double> origin;
 
-  /// The first two inputs span their ranges as u and v span [-1, 1]; the others sit at their base.
-  static Slice over(std::span<const InputRange> inputs);
   [[nodiscard]] std::vector<double> point(double u, double v) const;
 };
 

@@ -3,33 +3,60 @@ set(OpenGL_GL_PREFERENCE LEGACY)  # Many desktops have libGL but not libOpenGL.
 find_package(OpenGL REQUIRED)
 find_package(glfw3 3.4 CONFIG REQUIRED)
 find_package(imgui CONFIG REQUIRED)
+find_library(IMPLOT_LIBRARY implot REQUIRED)
 find_package(spdlog CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_library(loom_opencl STATIC opencl/compute.cpp opencl/devices.cpp opencl/evaluator.cpp)
 target_link_libraries(loom_opencl PUBLIC loom_kernels OpenCL::OpenCL)
 
-add_library(loom_receiving STATIC platform/endpoint_claim_posix.cpp receiving/receiver.cpp receiving/streams.cpp)
-target_link_libraries(loom_receiving PUBLIC loom_schema PRIVATE spdlog::spdlog Threads::Threads)
+add_library(loom_history STATIC
+  history/past.cpp history/thinning.cpp platform/endpoint_claim_posix.cpp receiving/receiver.cpp receiving/streams.cpp)
+target_link_libraries(loom_history PUBLIC loom_schema PRIVATE spdlog::spdlog Threads::Threads)
+
+add_library(loom_recording STATIC
+  platform/files_posix.cpp recording/compaction.cpp recording/format.cpp recording/recorder.cpp recording/recording.cpp)
+target_link_libraries(loom_recording PUBLIC loom_history PRIVATE spdlog::spdlog ZLIB::ZLIB)
 
 add_library(loom_views STATIC
-  views/check.cpp views/compiler.cpp views/live_picture.cpp views/painter.cpp views/scalar_colours.cpp views/scene.cpp)
+  analysis/health.cpp analysis/layers.cpp analysis/outputs.cpp analysis/probe.cpp
+  views/check.cpp views/colouring.cpp views/compiler.cpp views/fields.cpp views/gallery.cpp views/painter.cpp
+  views/palettes.cpp views/points_overlay.cpp views/range.cpp views/scene.cpp views/surface.cpp views/target.cpp)
 target_link_libraries(loom_views PUBLIC loom_opencl PRIVATE spdlog::spdlog Threads::Threads)
 
 add_library(loom_client STATIC client/client.cpp client/picture_files.cpp)
 target_link_libraries(loom_client PUBLIC loom_schema PRIVATE PNG::PNG)
 
 # What the window shows, without the window.
-add_library(loom_state STATIC report.cpp selection.cpp ui/status_line.cpp views/screenshots.cpp)
-target_link_libraries(loom_state PUBLIC loom_receiving loom_views PRIVATE nlohmann_json::nlohmann_json)
+add_library(loom_state STATIC
+  report.cpp session/actions.cpp session/commands.cpp session/cursor.cpp session/look.cpp session/session.cpp
+  session/settings.cpp stills/screenshots.cpp stills/still.cpp ui/status_line.cpp ui/ticks.cpp)
+target_link_libraries(loom_state PUBLIC loom_recording loom_views PRIVATE nlohmann_json::nlohmann_json spdlog::spdlog ZLIB::ZLIB)
+
+# Embeds IBM Plex Sans (SIL Open Font License 1.1).
+set(embedded "#pragma once\n#include <string_view>\nnamespace loom::fonts {\nusing namespace std::literals;\n")
+set(faces regular strong)
+set(weights Regular SemiBold)
+foreach(face weight IN ZIP_LISTS faces weights)
+  find_file(LOOM_FONT_${weight} IBMPlexSans-${weight}.ttf REQUIRED PATH_SUFFIXES fonts share/fonts/truetype/ibm-plex)
+  file(READ ${LOOM_FONT_${weight}} digits HEX)
+  string(REGEX REPLACE ".." "\\\\x\\0" escaped ${digits})
+  string(APPEND embedded "inline constexpr std::string_view ${face} = \"${escaped}\"sv;\n")
+endforeach()
+file(CONFIGURE OUTPUT fonts.hpp CONTENT "@embedded@}\n" @ONLY)
+
+add_library(loom_window STATIC
+  platform/gl_context_linux.cpp ui/canvas.cpp ui/frame.cpp ui/grid.cpp ui/health_panel.cpp ui/help.cpp ui/inspector.cpp
+  ui/overlays.cpp ui/picture.cpp ui/plots.cpp ui/run_list.cpp ui/screen.cpp ui/theme.cpp ui/timeline.cpp ui/widgets.cpp
+  window/display.cpp window/input.cpp window/mesh.cpp window/pictures.cpp window/sharing.cpp window/texture.cpp window/window.cpp)
+target_link_libraries(loom_window PUBLIC loom_state PRIVATE glfw ${IMPLOT_LIBRARY} imgui::imgui OpenGL::GL spdlog::spdlog)
 
 add_executable(loom-renderer
-  frame_loop.cpp main.cpp renderer.cpp platform/gl_context_linux.cpp platform/signals_posix.cpp
-  ui/screen.cpp window/sharing.cpp window/texture.cpp window/window.cpp)
-target_link_libraries(loom-renderer PRIVATE
-  loom_client loom_state CLI11::CLI11 glfw imgui::imgui OpenGL::GL spdlog::spdlog)
+  frame_loop.cpp main.cpp platform/child_posix.cpp platform/signals_posix.cpp renderer.cpp stills/export.cpp stills/video.cpp)
+target_link_libraries(loom-renderer PRIVATE loom_client loom_window CLI11::CLI11 spdlog::spdlog)
 # Some builds of ImGui ask for every library that any of its back ends uses.
 target_link_options(loom-renderer PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--as-needed>)
 install(TARGETS loom-renderer DESTINATION bin COMPONENT renderer)

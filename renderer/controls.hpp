@@ -5,8 +5,10 @@
 #include <optional>
 #include <stop_token>
 
-#include "renderer/views/scene.hpp"
+#include "renderer/session/settings.hpp"
 #include "schema/messages.hpp"
+
+struct ImGuiIO;
 
 namespace loom {
 
@@ -20,8 +22,12 @@ struct Surface {
 struct Inbox {
   /// Set when the window has changed or needs drawing again.
   std::optional<Surface> surface;
-  int stream_steps = 0;
-  int view_steps = 0;
+  std::optional<Placement> placement;
+  /// The mouse and the keyboard, as calls for Dear ImGui.
+  std::vector<std::function<void(ImGuiIO&)>> input;
+  /// As Command names them.
+  std::vector<std::string> keys;
+  bool kernel_built = false;
   /// Each with the peer that asks.
   std::vector<std::pair<std::string, ScreenshotRequest>> screenshots;
 };

@@ -5,40 +5,74 @@
 #include "renderer/window/sharing.hpp"
 
 namespace loom {
+namespace {
 
-FrameLoop::FrameLoop(const RendererOptions& options, const EndpointClaim& claim, const Device& device,
-                     const Window* window, Controls& controls)
+constexpr Size headless_size{720, 720};
+
+}  // namespace
+
+FrameLoop::FrameLoop(const RendererOptions& options, Parts parts)
     : options_(options),
-      controls_(controls),
-      compute_(window != nullptr && options.share ? connect_to_gl(device) : Compute(device)),
-      views_(compute_.build(views_source(compute_.sharing))),
-      display_(window != nullptr ? std::make_unique<Display>(*window, compute_, views_) : nullptr),
-      selection_(options.view),
-      compiler_(compute_, options.backend, [&controls] { controls.wake(); }),
-      live_(Painter(compute_, views_), compiler_,
-            window != nullptr ? window->frame_time() : Seconds(1.0 / 60)),
-      screenshots_(compute_, views_, compiler_, streams_) {
+      parts_(parts),
+      session_(parts.streams, parts.settings != nullptr ? parts.settings->saved() : Settings{},
+               options.view) {
+  const auto wake = [this] { parts_.controls.wake(); };
+  // With no window to keep pace with, every update is painted as it comes. Only the loom view needs a clock.
+  const Seconds frame_time = parts.window != nullptr ? parts.window->frame_time() : Seconds(0);
+  if (!options.only_records())
+    gallery_ = std::make_unique<Gallery>(studio(), frame_time,
+                                         [this](const Painting* painting) { on_painted(painting); });
+  if (parts.window != nullptr) display_ = std::make_unique<Display>(*parts.window, studio(), *gallery_, wake);
+  if (!options.record.path.empty())
+    recorder_ = std::make_unique<Recorder>(options.record, parts.streams, wake);
+
+  const std::string address = parts.claim != nullptr ? parts.claim->endpoint().address() : "no endpoint";
+  if (parts.claim != nullptr && !parts.claim->endpoint().is_default()) facts_.endpoint = address;
+  report_.update(facts_);
+  if (parts.claim != nullptr) receiver_ = std::make_unique<Receiver>(*parts.claim, parts.streams, handlers());
+  const std::string_view route = !display_        ? "headless"
+                                 : facts_.sharing ? "CL/GL sharing"
+                                                  : "no CL/GL sharing, so frames are copied";
+  spdlog::info("ready on {}{}{}", address,
+               gallery_ ? std::format(", drawing with {} ({})", facts_.device, route) : "",
+               recorder_ ? ", recording to " + options.record.path.string() : "");
+}
+
+Studio& FrameLoop::studio() {
+  if (studio_) return *studio_;
+  const Device device = choose_device(list_devices(), options_.device.name);
+  studio_ = std::make_unique<Studio>(
+      parts_.window != nullptr && options_.share ? connect_to_gl(device) : Compute(device),
+      options_.device.backend,
+      [this] { parts_.controls.post([](Inbox& inbox) { inbox.kernel_built = true; }); });
   facts_.device = device.name;
-  facts_.sharing = compute_.sharing;
-  if (!claim.endpoint().is_default()) facts_.endpoint = claim.endpoint().address();
-  report_.update(facts_, frames_);
-  receiver_ = std::make_unique<Receiver>(claim, streams_, handlers());
-  const std::string_view route = !display_          ? "headless"
-                                 : compute_.sharing ? "CL/GL sharing"
-                                                    : "no CL/GL sharing, so frames are copied";
-  spdlog::info("ready on {}, drawing with {} ({})", claim.endpoint().address(), device.name, route);
+  facts_.sharing = studio_->compute.sharing;
+  return *studio_;
 }
 
 Receiver::Handlers FrameLoop::handlers() {
-  return {.streams_changed = [this] { controls_.wake(); },
+  return {.streams_changed = [this] { parts_.controls.wake(); },
           .status =
-              [this](std::uint64_t rejected) { return report_.json(streams_, rejected, options_.headless); },
+              [this](std::uint64_t rejected) {
+                return report_.json(parts_.streams,
+                                    {frames_, rejected, options_.headless,
+                                     recorder_ ? std::optional(recorder_->state()) : std::nullopt});
+              },
           .screenshot =
               [this](std::string peer, ScreenshotRequest request) {
-                controls_.post([&](Inbox& inbox) {
+                parts_.controls.post([&](Inbox& inbox) {
                   inbox.screenshots.emplace_back(std::move(peer), std::move(request));
                 });
               }};
+}
+
+void FrameLoop::on_painted(const Painting* painting) {
+  if (painting != nullptr) {
+    ++frames_;
+    parts_.streams.mark_drawn(painting->scene.snapshot, painting->kernel_ms);
+    if (receiver_) receiver_->send_credits_soon();
+  }
+  parts_.controls.wake();
 }
 
 void FrameLoop::run() {
@@ -47,65 +81,73 @@ void FrameLoop::run() {
           ? Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(*options_.max_seconds))
           : Clock::time_point::max();
   for (Clock::time_point due = Clock::now();
-       !controls_.stop_token().stop_requested() && Clock::now() < end;) {
-    apply(controls_.wait_until(std::min(due, end)));
-
-    // Weights swap only as a picture begins. Display::show is acquire, kernel, release.
-    if (live_.advance(wanted_scene())) present(*live_.shown());  // NOLINT(bugprone-unchecked-optional-access)
-    due = screenshots_.advance(*receiver_) ? Clock::now() : live_.due();
-
-    const StatusFacts& facts = gather_facts();
-    const Clock::time_point now = Clock::now();
-    if (display_) display_->draw(status_text(facts, now));
-    if (display_ && facts.shown)
-      due = std::min(due, next_age_change(facts.shown->scene.snapshot->published, now));
-    report_.update(facts, frames_);
+       !parts_.controls.stop_token().stop_requested() && Clock::now() < end;) {
+    const Inbox inbox = parts_.controls.wait_until(std::min(due, end));
+    due = session_.refresh(Clock::now());
+    apply(inbox);
+    gather_facts();
+    if (display_) {
+      due = std::min({due, display_->draw(inbox, session_, facts_),
+                      parts_.settings->save(session_.settings(), Clock::now())});
+    } else if (gallery_ && session_.has_run()) {
+      gallery_->want({{main_slot, session_.scene(options_.size.value_or(headless_size))}}, false);
+    }
+    report_.update(facts_);
   }
-  spdlog::info("stopped after {} frames", frames_);
+  if (parts_.settings != nullptr) parts_.settings->save(session_.settings(), Clock::time_point::max());
+  spdlog::info("stopped after {} frames", frames_.load());
 }
 
-void FrameLoop::apply(Inbox inbox) {
-  if (display_ && inbox.surface) display_->resize(*inbox.surface);
-  for (int i = 0; i < inbox.stream_steps; ++i) selection_.next_stream(streams_);
-  for (int i = 0; i < inbox.view_steps; ++i) selection_.next_view(streams_);
-  for (auto& [peer, request] : inbox.screenshots) {
-    Scene on_screen = wanted_scene();
-    on_screen.phase = live_.phase();
-    if (on_screen.size.pixels() == 0) on_screen.size = options_.size;
-    screenshots_.add(std::move(peer), request, on_screen, selection_.view(), *receiver_);
+void FrameLoop::apply(const Inbox& inbox) {
+  if (inbox.kernel_built && gallery_) gallery_->look_again();
+  if (inbox.placement && inbox.placement->maximised) session_.window.maximised = true;
+  if (inbox.placement && !inbox.placement->maximised) session_.window = *inbox.placement;
+  for (const std::string& key : inbox.keys) {
+    if (!display_->press(key, session_, facts_)) parts_.controls.stop();
+    session_.refresh(Clock::now());
+  }
+  for (const auto& [peer, request] : inbox.screenshots) {
+    try {
+      add_screenshot(peer, request);
+    } catch (const Error& error) {
+      receiver_->reply(peer, encode(error));
+    } catch (const std::exception& error) {
+      receiver_->reply(peer, encode(Error(Fault::Unavailable, explain(error))));
+    }
   }
 }
 
-Scene FrameLoop::wanted_scene() const {
-  Scene scene{.snapshot = nullptr, .size = display_ ? display_->picture_size() : options_.size};
-  if (const std::optional<Run> run = selection_.run(streams_)) {
-    scene.snapshot = run->snapshot;
-    scene.view = resolve_view(selection_.view(), *run->snapshot->network);
-  }
-  return scene;
+void FrameLoop::add_screenshot(const std::string& peer, const ScreenshotRequest& request) {
+  if (!request.stream.empty()) validate_name(request.stream, "the stream's name");
+  const std::vector<Run> runs = parts_.streams.list();
+  const Run* run =
+      request.stream.empty() && session_.has_run() ? &session_.run() : find_run(runs, request.stream);
+  if (run == nullptr && !request.stream.empty())
+    fail(Fault::Unavailable, "there is no stream '{}'; `loom-renderer status` lists them", request.stream);
+  if (run == nullptr)
+    fail(Fault::Unavailable,
+         "nothing has been published yet; start a publisher, such as `loom-publisher demo`");
+
+  const Painting* shown = facts_.exhibit.painting.get();
+  const Size size = facts_.picture_size.value_or(options_.size.value_or(headless_size));
+  Still still = Still::requested(request, session_.look_of(*run), session_.cursor.sight(*run), size,
+                                 gallery_ ? gallery_->phase() : 0);
+  if (display_ && shown != nullptr && same_subject(shown->scene, still.scene)) still.previous = shown->range;
+  if (!screenshots_) screenshots_ = std::make_unique<Screenshots>(studio(), *receiver_);
+  screenshots_->add(peer, std::move(still));
 }
 
-void FrameLoop::present(const Painting& painting) {
-  streams_.mark_drawn(painting.scene.snapshot, painting.kernel_ms);
-  receiver_->send_credits_soon();
-  if (display_) display_->show(live_.result(), painting.scene.size);
-  ++frames_;
-}
-
-const StatusFacts& FrameLoop::gather_facts() {
-  const std::vector<Run> runs = streams_.list();
-  facts_.streams = runs.size();
-  facts_.shown = live_.shown();
-  facts_.compiling = live_.compiling();
-  facts_.problem = live_.problem();
-  if (!facts_.shown) return facts_;
-  const auto run = std::ranges::find(runs, facts_.shown->scene.snapshot->run, &Run::id);
-  if (run != runs.end()) {
+void FrameLoop::gather_facts() {
+  facts_.paused = session_.cursor.paused();
+  facts_.unreadable = session_.cursor.problem();
+  if (recorder_) facts_.recording = recorder_->state();
+  if (gallery_) facts_.exhibit = gallery_->exhibit(display_ ? display_->focused_slot() : main_slot);
+  if (!facts_.exhibit.painting) return;
+  const auto run = std::ranges::find(session_.runs(), facts_.exhibit.painting->scene.snapshot->run, &Run::id);
+  if (run != session_.runs().end()) {
     facts_.run = *run;
-  } else if (facts_.run && facts_.run->connection == Connection::live) {
-    facts_.run->connection = Connection::lost;  // Its successor is not on the screen yet.
+    facts_.label = session_.label(*run);
   }
-  return facts_;
 }
 
 }  // namespace loom

@@ -2,44 +2,49 @@
 
 #include "renderer/renderer.hpp"
 #include "renderer/report.hpp"
-#include "renderer/selection.hpp"
-#include "renderer/views/live_picture.hpp"
-#include "renderer/views/screenshots.hpp"
+#include "renderer/stills/screenshots.hpp"
 #include "renderer/window/display.hpp"
 
 namespace loom {
 
-/// The render thread. It listens from construction on.
+/// The render thread. It listens from construction on, and never waits for a network to be evaluated.
 class FrameLoop {
  public:
-  /// Without a window it paints all the same. With one, its GL context must be current.
-  FrameLoop(const RendererOptions& options, const EndpointClaim& claim, const Device& device,
-            const Window* window, Controls& controls);
+  struct Parts {
+    /// Null for a replay that does not listen.
+    const EndpointClaim* claim;
+    Streams& streams;
+    Controls& controls;
+    /// Null without a window. With one, its GL context must be current.
+    const Window* window = nullptr;
+    SettingsFile* settings = nullptr;
+  };
+
+  FrameLoop(const RendererOptions& options, Parts parts);
 
   void run();
 
  private:
-  void apply(Inbox inbox);
-  [[nodiscard]] Scene wanted_scene() const;
-  void present(const Painting& painting);
-  const StatusFacts& gather_facts();
+  Studio& studio();
   Receiver::Handlers handlers();
+  void on_painted(const Painting* painting);
+  void apply(const Inbox& inbox);
+  void add_screenshot(const std::string& peer, const ScreenshotRequest& request);
+  void gather_facts();
 
   const RendererOptions& options_;
-  Controls& controls_;
-  Compute compute_;
-  cl::Program views_;
-  std::unique_ptr<Display> display_;
-  Streams streams_;
-  Selection selection_;
-  Compiler compiler_;
-  LivePicture live_;
-  Screenshots screenshots_;
+  Parts parts_;
+  Session session_;
   StatusFacts facts_;
   Report report_;
-  std::uint64_t frames_ = 0;
-  /// Last, so that its thread ends before anything that it calls.
+  std::atomic<std::uint64_t> frames_ = 0;
+  // Each has a thread, and may call those before it.
+  std::unique_ptr<Recorder> recorder_;
   std::unique_ptr<Receiver> receiver_;
+  std::unique_ptr<Studio> studio_;
+  std::unique_ptr<Screenshots> screenshots_;
+  std::unique_ptr<Gallery> gallery_;
+  std::unique_ptr<Display> display_;
 };
 
 }  // namespace loom

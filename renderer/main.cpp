@@ -7,7 +7,7 @@
 #include "renderer/client/client.hpp"
 #include "renderer/client/picture_files.hpp"
 #include "renderer/opencl/devices.hpp"
-#include "renderer/renderer.hpp"
+#include "renderer/stills/export.hpp"
 
 namespace loom {
 namespace {
@@ -28,32 +28,76 @@ void print_devices() {
   }
 }
 
-void add_picture_options(CLI::App& app, Size& size, View& view) {
+void add_size_and_view(CLI::App& app, RendererOptions& options) {
   app.add_option_function<std::string>(
-         "--size", [&](const std::string& text) { size = parse_size(text); }, "In pixels")
+         "--size", [&](const std::string& text) { options.size = parse_size(text); }, "In pixels")
       ->type_name("WxH");
   app.add_option_function<std::string>(
-         "--view", [&](const std::string& name) { view = parse_view(name); }, "rgb, scalar or loom")
+         "--view", [&](const std::string& name) { options.view = parse_view(name); },
+         "scalar, rgb, classes, curve, surface, neurons, target, error, change or loom")
       ->type_name("VIEW");
+}
+
+/// NaN passes CLI11's own check of a range.
+CLI::Option* add_number(CLI::App& app, const std::string& name, Range allowed,
+                        const std::function<void(double)>& set, const std::string& help) {
+  const auto check_and_set = [=](double value) {
+    if (!(value >= allowed.low && value <= allowed.high))
+      fail(Fault::Invalid, "{} must be from {:g} to {:g}", name, allowed.low, allowed.high);
+    set(value);
+  };
+  return app.add_option_function<double>(name, check_and_set, help);
+}
+
+void add_recording_options(CLI::App& app, RendererOptions& options) {
+  const auto bytes = [](double mebibytes) { return static_cast<std::size_t>(mebibytes * limits::mebi); };
+  add_number(
+      app, "--history", {0, 1e7}, [&, bytes](double value) { options.history_bytes = bytes(value); },
+      "MiB of memory for earlier snapshots (default: 512)");
+  CLI::Option* record =
+      app.add_option("--record", options.record.path, "Write what arrives to a new file")->type_name("FILE");
+  app.add_flag("--overwrite", options.record.overwrite, "Replace that file if it exists")->needs(record);
+  add_number(
+      app, "--record-rate", {1e-4, 1000}, [&](double value) { options.record.rate = value; },
+      "The most snapshots a second of each run (default: 10)")
+      ->needs(record);
+  add_number(
+      app, "--record-size", {0.01, 1e9}, [&, bytes](double value) { options.record.bytes = bytes(value); },
+      "MiB past which the file is thinned to half (default: 1024)")
+      ->needs(record);
+  app.add_option("--replay", options.replay, "Open a recording")->type_name("FILE")->excludes(record);
 }
 
 void add_renderer_options(CLI::App& app, RendererOptions& options) {
   app.add_option("--endpoint", options.endpoint,
                  "ipc://PATH (default: PIXELLOOM_ENDPOINT, or a socket of your own)");
-  add_picture_options(app, options.size, options.view);
-  app.add_option("--device", options.device, "cpu, gpu, a number from `devices`, or part of a name");
+  add_size_and_view(app, options);
+  app.add_option("--device", options.device.name, "cpu, gpu, a number from `devices`, or part of a name");
   app.add_option_function<std::string>(
-      "--backend", [&](const std::string& name) { options.backend = parse_backend(name); },
+      "--backend", [&](const std::string& name) { options.device.backend = parse_backend(name); },
       "wgmma, mma, cpu or portable (default: the fastest)");
   app.add_flag("--headless", options.headless, "Open no window");
   app.add_flag("!--no-sharing", options.share, "Copy frames to the window even where CL and GL can share");
-  app.add_option_function<double>(
-      "--max-seconds",
-      [&](double seconds) {
-        if (!(seconds >= 0 && seconds <= 1e9)) fail(Fault::Invalid, "--max-seconds must be from 0 to 1e9");
-        options.max_seconds = seconds;
-      },
+  add_number(
+      app, "--max-seconds", {0, 1e9}, [&](double seconds) { options.max_seconds = seconds; },
       "Stop this long after becoming ready");
+  add_recording_options(app, options);
+}
+
+/// --size and --view mean the same on either side of the command's name.
+void add_still_options(CLI::App& command, RendererOptions& options, ScreenshotRequest& request) {
+  add_size_and_view(command, options);
+  command.add_option("--stream", request.stream, "A name, or a run's id");
+  command.add_option("--of", request.output, "The output to show, by name or number")->type_name("OUTPUT");
+  command.add_option("--layer", request.layer, "Of the neurons view, by name or number");
+  command
+      .add_option_function<std::pair<double, double>>(
+          "--range",
+          [&](const std::pair<double, double>& range) { std::tie(request.low, request.high) = range; },
+          "Of the colours")
+      ->delimiter(':')
+      ->type_name("LOW:HIGH");
+  command.add_option("--phase", request.phase, "Of the loom view");
 }
 
 int run(int argc, char** argv) {
@@ -68,31 +112,40 @@ int run(int argc, char** argv) {
 
   const CLI::App* devices = app.add_subcommand("devices", "List the OpenCL devices");
   const CLI::App* status = app.add_subcommand("status", "Print the running renderer's state as JSON");
+  ExportOptions still;
   CLI::App* screenshot = app.add_subcommand("screenshot", "Save a picture from the running renderer");
-  std::string file;
-  Size size;
-  ScreenshotRequest request;
-  screenshot->add_option("-o,--output", file, "A .png of the view, or a .npy of the raw outputs")->required();
-  screenshot->add_option("--stream", request.stream, "Default: the one on the screen");
-  add_picture_options(*screenshot, size, request.view);
-  screenshot->add_option("--phase", request.phase, "Of the loom view");
+  screenshot->add_option("-o,--output", still.file, "A .png of the view, or a .npy of the raw outputs")
+      ->required();
+  add_still_options(*screenshot, options, still.request);
+  CLI::App* exporting = app.add_subcommand("export", "Save a picture or a video from a recording");
+  exporting->add_option("recording", still.recording)->required();
+  exporting
+      ->add_option("-o,--output", still.file, "A .png, a .npy of the raw outputs, or a video such as .mp4")
+      ->required();
+  exporting->add_option("--step", still.step, "Default: the last. A video ends there");
+  exporting->add_option("--pin", still.pin,
+                        "The step that the change view compares with (default: the first)");
+  add_number(
+      *exporting, "--fps", {0.1, 240}, [&](double rate) { still.frames_per_second = rate; },
+      "Of a video (default: 30)");
+  add_still_options(*exporting, options, still.request);
   CLI11_PARSE(app, argc, argv);
 
+  spdlog::set_default_logger(spdlog::stderr_color_mt("renderer"));
+  spdlog::set_pattern("%H:%M:%S.%e %^%l%$ %v");
+  still.request.view = options.view;
+  still.request.width = options.size.value_or(Size{}).width;
+  still.request.height = options.size.value_or(Size{}).height;
   if (devices->parsed()) {
     print_devices();
   } else if (status->parsed()) {
     std::cout << Client(Endpoint(options.endpoint)).status() << '\n';
   } else if (screenshot->parsed()) {
-    // --size and --view mean the same on either side of the word "screenshot".
-    if (size.pixels() == 0 && app.count("--size") > 0) size = options.size;
-    if (request.view == View::Auto) request.view = options.view;
-    request.width = size.width;
-    request.height = size.height;
-    request.raw = holds_raw_outputs(file);
-    save(Client(Endpoint(options.endpoint)).screenshot(request), file);
+    still.request.raw = holds_raw_outputs(still.file);
+    save(Client(Endpoint(options.endpoint)).screenshot(still.request), still.file);
+  } else if (exporting->parsed()) {
+    export_recording(still, options.device);
   } else {
-    spdlog::set_default_logger(spdlog::stderr_color_mt("renderer"));
-    spdlog::set_pattern("%H:%M:%S.%e %^%l%$ %v");
     run_renderer(options);
   }
   return 0;

@@ -1,19 +1,31 @@
 #pragma once
 
+#include "renderer/recording/recorder.hpp"
 #include "renderer/views/scene.hpp"
 
 namespace loom {
 
+struct DeviceOptions {
+  /// See choose_device().
+  std::string name;
+  std::optional<Backend> backend;
+};
+
 struct RendererOptions {
   std::string endpoint;
   /// Of the window or, without one, of the picture.
-  Size size{720, 764};
+  std::optional<Size> size;
   View view = View::Auto;
-  std::string device;
-  std::optional<Backend> backend;
+  DeviceOptions device;
   bool headless = false;
   bool share = true;
   std::optional<double> max_seconds;
+  std::size_t history_bytes = StreamOptions{}.history_bytes;
+  RecordOptions record;
+  std::filesystem::path replay;
+
+  /// Then it paints nothing, and starts OpenCL only if it is asked for a screenshot.
+  [[nodiscard]] bool only_records() const { return headless && !record.path.empty(); }
 };
 
 /// Serves until it is told to stop. Call it on the main thread, before any other has started.

@@ -38,6 +38,7 @@ inline constexpr std::size_t name_bytes = 128;
 inline constexpr std::size_t doubt_bytes = 512;
 
 inline constexpr std::size_t runs = 256;
+inline constexpr std::size_t snapshots_kept = 4096;
 inline constexpr std::size_t held_bytes = 1024 * mebi;
 inline constexpr std::uint32_t picture_side = 8192;
 inline constexpr std::size_t screenshot_bytes = 1024 * mebi;

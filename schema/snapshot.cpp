@@ -115,10 +115,4 @@ std::string view_mismatch(View view, const Network& network) {
   return {};
 }
 
-View resolve_view(View wanted, const Network& network) {
-  if (wanted != View::Auto && view_mismatch(wanted, network).empty()) return wanted;
-  if (network.view != View::Auto) return network.view;
-  return network.outputs.size() == 3 ? View::Rgb : View::Scalar;
-}
-
 }  // namespace loom

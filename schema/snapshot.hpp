@@ -69,7 +69,5 @@ std::string view_name(View view);
 View parse_view(std::string_view name);
 /// Why the view cannot show the network, or nothing.
 std::string view_mismatch(View view, const Network& network);
-/// `wanted` if it fits the network, else the publisher's choice, else what suits the outputs.
-View resolve_view(View wanted, const Network& network);
 
 }  // namespace loom

@@ -46,10 +46,10 @@ void write_npy(const Screenshot& shot, std::ostream& out) {
 
 }  // namespace
 
-bool holds_raw_outputs(const std::filesystem::path& path) {
+bool holds_raw_outputs(const std::filesystem::path& path, std::string_view known) {
   const std::string extension = lowercase(path.extension().string());
   if (extension != ".png" && extension != ".npy") {
-    fail(Fault::Invalid, "cannot tell the format of '{}'; end the name with .png or .npy", path.string());
+    fail(Fault::Invalid, "cannot tell the format of '{}'; end the name with {}", path.string(), known);
   }
   return extension == ".npy";
 }

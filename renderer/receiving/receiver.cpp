@@ -7,7 +7,6 @@
 namespace loom {
 namespace {
 
-constexpr std::chrono::milliseconds credit_interval{100};
 constexpr std::chrono::seconds log_interval{2};
 
 }  // namespace
@@ -51,7 +50,8 @@ void Receiver::send_credits_soon() {
 
 void Receiver::run(const std::stop_token& stop) {
   Clock::time_point next_credits;
-  std::uint64_t announced = 0;
+  const auto credit_interval =
+      std::chrono::duration_cast<Clock::duration>(streams_.options().undrawn_interval / 2);
   bool any_live = false;
   while (!stop.stop_requested()) {
     const auto until_credits =
@@ -67,8 +67,7 @@ void Receiver::run(const std::stop_token& stop) {
     } catch (const std::exception& error) {
       spdlog::error("a message was dropped: {}", error.what());
     }
-    if (const std::uint64_t version = streams_.version(); std::exchange(announced, version) != version)
-      handlers_.streams_changed();
+    if (streams_.take_news()) handlers_.streams_changed();
   }
 }
 
@@ -92,6 +91,8 @@ bool Receiver::receive_one() {
 void Receiver::handle(const std::string& peer, Message message) {
   if (auto* update = std::get_if<Update>(&message)) {
     send(peer, encode(streams_.update(peer, std::move(*update), Clock::now())));
+  } else if (const auto* notes = std::get_if<NotesUpdate>(&message)) {
+    send(peer, encode(streams_.update(peer, *notes, Clock::now())));
   } else if (const auto* hello = std::get_if<Hello>(&message)) {
     send(peer, encode(streams_.hello(peer, hello->sender, Clock::now())));
   } else if (std::holds_alternative<StatusRequest>(message)) {

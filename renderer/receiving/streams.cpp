@@ -4,21 +4,22 @@
 
 #include <algorithm>
 
-#include "schema/limits.hpp"
-
 namespace loom {
 namespace {
 
-/// A run that is not on the screen, or is behind a slow frame, still updates this often.
-constexpr std::chrono::milliseconds undrawn_interval{100};
 constexpr std::chrono::seconds silence{2};
 
 std::size_t bytes_of(const Snapshot& snapshot) { return snapshot.weights.size() * sizeof(float); }
 
+std::size_t bytes_of(const Notes& notes) {
+  const auto size = [](const auto& array) { return array ? array->values.size() * sizeof(float) : 0; };
+  return size(notes.points) + size(notes.target);
+}
+
 }  // namespace
 
-void Streams::hear(Run& run, const std::string& peer, const Sender& sender, Clock::time_point now) {
-  if (run.connection != Connection::live) ++version_;
+void Streams::hear(Entry& run, const std::string& peer, const Sender& sender, Clock::time_point now) {
+  news_ = news_ || run.connection != Connection::live;
   run.connection = Connection::live;
   run.peer = peer;
   run.heard = now;
@@ -26,20 +27,20 @@ void Streams::hear(Run& run, const std::string& peer, const Sender& sender, Cloc
   run.closing = sender.closing;
 }
 
-Credit Streams::credit_for(const Run& run, Clock::time_point now) const {
-  Credit credit;
-  credit.renderer = renderer_;
-  credit.serial = run.serial;
-  credit.sequence = run.snapshot ? run.snapshot->sequence : 0;
-  credit.open = !run.snapshot || run.drawn || run.closing || now - run.received >= undrawn_interval;
-  return credit;
+Credit Streams::credit_for(const Entry& run, Clock::time_point now) const {
+  return {
+      .renderer = renderer_,
+      .serial = run.serial,
+      .sequence = run.snapshot ? run.snapshot->sequence : 0,
+      .open = !run.snapshot || run.drawn || run.closing || now - run.received >= options_.undrawn_interval,
+      .held = run.held};
 }
 
 Credit Streams::hello(const std::string& peer, const Sender& sender, Clock::time_point now) {
   const std::scoped_lock lock(mutex_);
-  Run unknown;  // A run is kept only once it has sent a snapshot.
+  Entry unknown;  // A run is kept only once it has sent a snapshot.
   const auto found = runs_.find(sender.run);
-  Run& run = found == runs_.end() ? unknown : found->second;
+  Entry& run = found == runs_.end() ? unknown : found->second;
   hear(run, peer, sender, now);
   return credit_for(run, now);
 }
@@ -49,70 +50,136 @@ Credit Streams::update(const std::string& peer, Update update, Clock::time_point
   const Sender& sender = update.sender;
   make_room(sender.run, bytes_of(update.snapshot));
   const auto [place, is_new] = runs_.try_emplace(sender.run);
-  Run& run = place->second;
+  Entry& run = place->second;
   if (is_new) {
     run.id = sender.run;
     run.name = sender.name;
     run.started = now - std::chrono::duration_cast<Clock::duration>(Seconds(sender.run_age));
     spdlog::info("stream {:?} connected at step {}", run.name, update.snapshot.step);
+  } else if (*update.snapshot.network == *run.snapshot->network) {
+    update.snapshot.network = run.snapshot->network;
   }
   hear(run, peer, sender, now);
-  run.snapshot = std::make_shared<const Snapshot>(std::move(update.snapshot));
+
+  const auto snapshot = std::make_shared<const Snapshot>(std::move(update.snapshot));
+  run.past.add(snapshot);
+  if (is_new || snapshot->sequence >= run.snapshot->sequence) run.snapshot = snapshot;
+  if (snapshot->landmark) run.held.landmark = std::max(run.held.landmark, snapshot->sequence);
+  if (snapshot->first_broken && (!run.broken || snapshot->sequence < run.broken->sequence)) {
+    spdlog::warn("stream {:?} has weights that are not finite at step {}", run.name, snapshot->step);
+    run.broken = snapshot;
+  }
+  if (run.past.snapshots.size() > limits::snapshots_kept) run.past.thin();
+  ++run.updates;
+  grown(run, now);
+  return credit_for(run, now);
+}
+
+Credit Streams::update(const std::string& peer, const NotesUpdate& update, Clock::time_point now) {
+  {
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = runs_.find(update.sender.run); found != runs_.end()) {
+      Entry& run = found->second;
+      make_room(run.id, bytes_of(*run.snapshot) + bytes_of(update.notes));
+      run.past.add(update.notes);
+      update.notes.count_in(run.held);
+      grown(run, now);
+    }
+  }
+  return hello(peer, update.sender, now);
+}
+
+void Streams::grown(Entry& run, Clock::time_point now) {
   run.received = now;
   run.drawn = false;
-  ++run.updates;
-  ++version_;
-  const Credit credit = credit_for(run, now);
-  if (is_new) drop_superseded();
-  return credit;
+  run.bytes = run.past.bytes();
+  ++run.version;
+  news_ = true;
+  keep_history_in_bounds(run.id);
+}
+
+void Streams::adopt(std::string name, Past past) {
+  Entry run;
+  run.name = std::move(name);
+  run.snapshot = past.snapshots.back().get();
+  run.id = run.snapshot->run;
+  if (const auto broken = past.first_broken()) run.broken = past.snapshots[*broken].get();
+  run.connection = Connection::recorded;
+  run.updates = past.snapshots.size();
+  run.started = past.snapshots.front().get()->published;
+  run.heard = run.snapshot->published;
+  // They stay on disk.
+  for (Mark& each : past.snapshots) each.bytes = 0;
+  for (Mark& each : past.targets) each.bytes = 0;
+  for (Mark& each : past.points) each.bytes = 0;
+  run.past = std::move(past);
+
+  const std::scoped_lock lock(mutex_);
+  make_room(run.id, bytes_of(*run.snapshot));
+  const std::uint64_t id = run.id;
+  runs_.insert_or_assign(id, std::move(run));
+}
+
+bool Streams::drop_oldest_ended(std::uint64_t spared) {
+  const Entry* oldest = nullptr;
+  for (const auto& [id, run] : runs_) {
+    if (id != spared && run.connection != Connection::live &&
+        (oldest == nullptr || run.heard < oldest->heard))
+      oldest = &run;
+  }
+  if (oldest == nullptr) return false;
+  spdlog::info("an ended run of stream {:?} has made room for newer ones", oldest->name);
+  runs_.erase(std::uint64_t{oldest->id});
+  return true;
 }
 
 void Streams::make_room(std::uint64_t id, std::size_t bytes) {
   for (;;) {
-    std::size_t count = 1;
     std::size_t held = bytes;
-    const Run* oldest_ended = nullptr;
-    for (const auto& [other, run] : runs_) {
-      if (other == id) continue;
-      ++count;
-      held += bytes_of(*run.snapshot);
-      if (run.connection != Connection::live && (oldest_ended == nullptr || run.heard < oldest_ended->heard))
-        oldest_ended = &run;
-    }
-    if (count <= limits::runs && held <= limits::held_bytes) return;
-    if (oldest_ended == nullptr) {
+    for (const auto& [other, run] : runs_)
+      held += other == id ? 0 : bytes_of(*run.snapshot) + bytes_of(run.past.notes);
+    if (runs_.size() - runs_.count(id) < limits::runs && held <= limits::held_bytes) return;
+    if (!drop_oldest_ended(id)) {
       fail(Fault::TooLarge, "the renderer is full: it holds at most {} live streams and {} bytes of weights",
            limits::runs, limits::held_bytes);
     }
-    runs_.erase(std::uint64_t{oldest_ended->id});
   }
 }
 
-void Streams::drop_superseded() {
-  std::erase_if(runs_, [&](const auto& entry) {
-    const Run& run = entry.second;
-    return run.connection != Connection::live && std::ranges::any_of(runs_, [&](const auto& other) {
-             return other.second.name == run.name && other.second.started > run.started;
-           });
-  });
+void Streams::keep_history_in_bounds(std::uint64_t spared) {
+  for (;;) {
+    std::size_t total = 0;
+    std::vector<Entry*> largest_first;
+    for (auto& [id, run] : runs_) {
+      total += run.bytes;
+      if (run.connection != Connection::recorded) largest_first.push_back(&run);
+    }
+    if (total <= options_.history_bytes) return;
+    std::ranges::sort(largest_first, std::greater{}, &Entry::bytes);
+    const auto thinned = std::ranges::find_if(largest_first, [](Entry* run) { return run->past.thin(); });
+    if (thinned != largest_first.end()) {
+      (*thinned)->bytes = (*thinned)->past.bytes();
+      ++(*thinned)->version;
+    } else if (!drop_oldest_ended(spared)) {
+      return;
+    }
+  }
 }
 
-void Streams::end(Run& run) {
+void Streams::end(Entry& run) {
   run.connection = run.closing ? Connection::closed : Connection::lost;
-  ++version_;
+  news_ = true;
   spdlog::info("stream {:?} {} at step {}", run.name, run.closing ? "closed" : "was lost",
                run.snapshot->step);
 }
 
 std::vector<std::pair<std::string, Credit>> Streams::credits(Clock::time_point now) {
   const std::scoped_lock lock(mutex_);
-  const std::uint64_t before = version_;
   std::vector<std::pair<std::string, Credit>> result;
   for (auto& [id, run] : runs_) {
     if (run.connection == Connection::live && now - run.heard > silence) end(run);
     if (run.connection == Connection::live) result.emplace_back(run.peer, credit_for(run, now));
   }
-  if (version_ != before) drop_superseded();
   return result;
 }
 
@@ -121,14 +188,13 @@ void Streams::disconnect(const std::string& peer) {
   for (auto& [id, run] : runs_) {
     if (run.peer == peer && run.connection == Connection::live) end(run);
   }
-  drop_superseded();
 }
 
 void Streams::mark_drawn(const std::shared_ptr<const Snapshot>& snapshot, double kernel_ms) {
   const std::scoped_lock lock(mutex_);
   const auto found = runs_.find(snapshot->run);
   if (found == runs_.end()) return;
-  Run& run = found->second;
+  Entry& run = found->second;
   run.kernel_ms = kernel_ms;
   run.drawn = run.drawn || run.snapshot == snapshot;
 }
@@ -142,18 +208,18 @@ std::vector<Run> Streams::list() const {
   return result;
 }
 
-std::optional<Run> Streams::newest(std::string_view name) const {
+bool Streams::take_news() {
   const std::scoped_lock lock(mutex_);
-  const Run* best = nullptr;
-  for (const auto& [id, run] : runs_) {
-    if ((name.empty() || run.name == name) && (best == nullptr || run.started > best->started)) best = &run;
-  }
-  return best == nullptr ? std::nullopt : std::optional(*best);
+  return std::exchange(news_, false);
 }
 
-std::uint64_t Streams::version() const {
-  const std::scoped_lock lock(mutex_);
-  return version_;
+std::string run_id_text(std::uint64_t id) { return std::format("{:016x}", id); }
+
+const Run* find_run(std::span<const Run> newest_first, std::string_view name_or_id) {
+  const auto found = std::ranges::find_if(newest_first, [&](const Run& run) {
+    return name_or_id.empty() || run.name == name_or_id || run_id_text(run.id) == name_or_id;
+  });
+  return found == newest_first.end() ? nullptr : &*found;
 }
 
 }  // namespace loom

@@ -4,38 +4,48 @@
 #include <mutex>
 #include <optional>
 
+#include "renderer/history/past.hpp"
+#include "schema/limits.hpp"
 #include "schema/messages.hpp"
 
 namespace loom {
 
-enum class Connection : std::uint8_t { live, closed, lost };
+enum class Connection : std::uint8_t { live, closed, lost, recorded };
 
-/// One watch of one publisher.
+/// One watch of one publisher, as it stands now. Cheap to copy.
 struct Run {
   std::uint64_t id = 0;
   std::string name;
-  /// ZeroMQ's routing id.
-  std::string peer;
+  /// The newest.
   std::shared_ptr<const Snapshot> snapshot;
+  /// The first with weights that are not finite.
+  std::shared_ptr<const Snapshot> broken;
   Connection connection = Connection::live;
   std::uint64_t updates = 0;
+  /// Changes whenever its past does.
+  std::uint64_t version = 0;
   std::optional<double> kernel_ms;
-
   Clock::time_point started;
-  Clock::time_point heard;
-  Clock::time_point received;
-  std::uint64_t serial = 0;
-  bool closing = false;
-  /// Whether the snapshot has been drawn, so that a newer one is welcome.
-  bool drawn = false;
 };
 
-/// The newest snapshot of every run. Safe to use from any thread.
+struct StreamOptions {
+  /// For all the runs together.
+  std::size_t history_bytes = 512 * limits::mebi;
+  /// A run that is not on the screen, or is behind a slow frame, still updates this often.
+  Seconds undrawn_interval{0.1};
+};
+
+/// Every run and its past. Safe to use from any thread.
 class Streams {
  public:
-  /// Both return the answer for the sender. `update` throws if there is no room for the run.
+  explicit Streams(StreamOptions options = {}) : options_(options) {}
+
+  /// These return the answer for the sender. `update` throws if there is no room for the run.
   Credit hello(const std::string& peer, const Sender& sender, Clock::time_point now);
   Credit update(const std::string& peer, Update update, Clock::time_point now);
+  Credit update(const std::string& peer, const NotesUpdate& update, Clock::time_point now);
+  /// Adds a run of a recording.
+  void adopt(std::string name, Past past);
 
   /// A credit for each live run and its peer. Runs that have gone silent stop being live.
   std::vector<std::pair<std::string, Credit>> credits(Clock::time_point now);
@@ -44,22 +54,48 @@ class Streams {
 
   /// The most recently started first.
   [[nodiscard]] std::vector<Run> list() const;
-  /// The newest run of that name, or of any if it is empty.
-  [[nodiscard]] std::optional<Run> newest(std::string_view name) const;
-  /// Changes whenever a snapshot or a connection does.
-  [[nodiscard]] std::uint64_t version() const;
+  /// Calls `visit(past)`, which must be brief, unless the run has gone.
+  template <class Visit>
+  void read(std::uint64_t run, Visit visit) const {
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = runs_.find(run); found != runs_.end()) visit(found->second.past);
+  }
+  /// Whether anything has changed since the last call.
+  bool take_news();
+  [[nodiscard]] const StreamOptions& options() const { return options_; }
 
  private:
-  void hear(Run& run, const std::string& peer, const Sender& sender, Clock::time_point now);
-  [[nodiscard]] Credit credit_for(const Run& run, Clock::time_point now) const;
-  void end(Run& run);
-  void drop_superseded();
-  void make_room(std::uint64_t id, std::size_t bytes);
+  struct Entry : Run {
+    Past past;
+    std::size_t bytes = 0;
+    Held held;
+    /// ZeroMQ's routing id.
+    std::string peer;
+    Clock::time_point heard;
+    Clock::time_point received;
+    std::uint64_t serial = 0;
+    bool closing = false;
+    /// Whether the snapshot has been drawn, so that a newer one is welcome.
+    bool drawn = false;
+  };
 
+  void hear(Entry& run, const std::string& peer, const Sender& sender, Clock::time_point now);
+  void grown(Entry& run, Clock::time_point now);
+  [[nodiscard]] Credit credit_for(const Entry& run, Clock::time_point now) const;
+  void end(Entry& run);
+  void make_room(std::uint64_t id, std::size_t bytes);
+  void keep_history_in_bounds(std::uint64_t spared);
+  bool drop_oldest_ended(std::uint64_t spared);
+
+  const StreamOptions options_;
   const std::uint64_t renderer_ = random_id();
   mutable std::mutex mutex_;
-  std::map<std::uint64_t, Run> runs_;
-  std::uint64_t version_ = 0;
+  std::map<std::uint64_t, Entry> runs_;
+  bool news_ = false;
 };
+
+/// The newest run of a name, or the run with an id as `status` prints it. An empty text fits every run.
+const Run* find_run(std::span<const Run> newest_first, std::string_view name_or_id);
+std::string run_id_text(std::uint64_t id);
 
 }  // namespace loom

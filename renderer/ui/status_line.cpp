@@ -1,5 +1,7 @@
 #include "renderer/ui/status_line.hpp"
 
+#include "renderer/analysis/layers.hpp"
+
 namespace loom {
 namespace {
 
@@ -12,61 +14,61 @@ std::pair<Clock::duration, std::string_view> age_unit(Clock::duration age) {
   return {1h, "h"};
 }
 
-Phrase connection_phrase(Connection connection) {
-  if (connection == Connection::live) return {"live", Tone::good};
-  return {connection == Connection::closed ? "stale: publisher finished" : "stale: publisher lost",
-          Tone::warning};
-}
-
-std::vector<Phrase> stream_line(const Run& run, const Snapshot& snapshot, Clock::time_point now) {
+std::vector<Phrase> stream_line(const StatusFacts& facts, const Run& run, const Snapshot& snapshot,
+                                Clock::time_point now) {
   const Clock::duration age = now - snapshot.published;
   const auto [unit, unit_name] = age_unit(age);
-  std::vector<Phrase> line{{run.name},
-                           {std::format("step {}", snapshot.step)},
-                           {age < 1s ? "age <1 s" : std::format("age {} {}", age / unit, unit_name)},
-                           connection_phrase(run.connection)};
-  for (const NamedScalar& scalar : snapshot.scalars)
-    line.push_back({std::format("{} {:.4g}", scalar.name, scalar.value)});
+  std::vector<Phrase> line{connection_phrase(run), {facts.label}, {std::format("step {}", snapshot.step)}};
+  if (facts.paused) line.push_back({"paused", Tone::warning});
+  line.push_back({age < 1s ? "age <1 s" : std::format("age {} {}", age / unit, unit_name), Tone::quiet});
   if (snapshot.network->ranges_assumed) line.push_back({"input ranges assumed", Tone::quiet});
+  for (const NamedScalar& scalar : snapshot.scalars)
+    line.push_back({std::format("{} {:.4g}", scalar.name, scalar.value), Tone::quiet});
   return line;
-}
-
-std::string view_phrase(const Painting& painting) {
-  const std::string name = view_name(painting.scene.view);
-  if (painting.scene.view != View::Scalar) return name + " (V)";
-  return std::format("{} {:.3g} to {:.3g} (V)", name, painting.range.low, painting.range.high);
 }
 
 }  // namespace
 
+Phrase connection_phrase(const Run& run) {
+  switch (run.connection) {
+    case Connection::live: return {"live", Tone::good};
+    case Connection::closed: return {"stale: publisher finished", Tone::warning};
+    case Connection::lost: return {"stale: publisher lost", Tone::warning};
+    case Connection::recorded: break;
+  }
+  return {"recording", Tone::quiet};
+}
+
 StatusText status_text(const StatusFacts& facts, Clock::time_point now) {
   StatusText text;
   auto& [stream, device] = text.lines;
-  if (facts.shown && facts.run) {
-    const Snapshot& snapshot = *facts.shown->scene.snapshot;
-    stream = stream_line(*facts.run, snapshot, now);
-    device = {
-        {view_phrase(*facts.shown), Tone::quiet},
-        {std::format("kernel {:.3g} ms ({})", facts.shown->kernel_ms, backend_name(facts.shown->backend)),
-         Tone::quiet}};
+  const Exhibit& exhibit = facts.exhibit;
+  if (exhibit.painting && facts.run) {
+    const Snapshot& snapshot = *exhibit.painting->scene.snapshot;
+    stream = stream_line(facts, *facts.run, snapshot, now);
+    device = {{std::format("kernel {:.3g} ms ({})", exhibit.painting->kernel_ms,
+                           backend_name(exhibit.painting->backend)),
+               Tone::quiet}};
+    if (const auto& broken = facts.run->broken)
+      text.banners.push_back({std::format("{}, first at step {}. Press B to go there.",
+                                          describe_breakage(*broken), broken->step),
+                              Tone::bad});
     if (!snapshot.doubt.empty())
-      text.notices.push_back({"This picture is untrusted: " + snapshot.doubt, Tone::bad});
-  } else if (facts.streams == 0) {
-    stream = {{"no publisher", Tone::quiet}};
-    text.notices = {
-        {"Waiting for a network. To see one learn, run"},
-        {"  loom-publisher demo" + (facts.endpoint.empty() ? "" : " --endpoint " + facts.endpoint),
-         Tone::good},
-        {"or watch your own model:"},
-        {"  loom::Watch view(model);  view.publish(step);", Tone::good}};
+      text.banners.push_back({"This picture is untrusted: " + snapshot.doubt, Tone::bad});
   }
-  if (facts.streams > 1 && !stream.empty())
-    stream.insert(stream.begin() + 1, {std::format("(Tab: {} streams)", facts.streams), Tone::quiet});
+  if (facts.recording) {
+    device.push_back(
+        {std::format("recording, {:.0f} MiB", static_cast<double>(facts.recording->bytes) / limits::mebi),
+         Tone::plain});
+    if (!facts.recording->problem.empty())
+      text.banners.push_back({"Recording: " + one_line(facts.recording->problem), Tone::bad});
+  }
   device.push_back({facts.sharing ? "CL/GL shared" : "CL/GL copy", Tone::quiet});
   device.push_back({facts.device, Tone::quiet});
-  if (facts.compiling) text.notices.push_back({"Building the kernel for a new network...", Tone::warning});
-  if (!facts.problem.empty())
-    text.notices.push_back({"Cannot draw the newest network: " + one_line(facts.problem), Tone::bad});
+  if (!exhibit.problem.empty())
+    text.banners.push_back({"Cannot draw the network: " + one_line(exhibit.problem), Tone::bad});
+  if (!facts.unreadable.empty())
+    text.banners.push_back({"Cannot show that step: " + one_line(facts.unreadable), Tone::bad});
   return text;
 }
 

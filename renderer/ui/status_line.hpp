@@ -2,8 +2,9 @@
 
 #include <array>
 
-#include "renderer/receiving/streams.hpp"
-#include "renderer/views/painter.hpp"
+#include "renderer/analysis/probe.hpp"
+#include "renderer/recording/recorder.hpp"
+#include "renderer/views/gallery.hpp"
 
 namespace loom {
 
@@ -12,32 +13,40 @@ enum class Tone : std::uint8_t { quiet, plain, good, warning, bad };
 struct Phrase {
   std::string text;
   Tone tone = Tone::plain;
-  bool operator==(const Phrase&) const = default;
 };
 
-/// All the text in the window. It is drawn again only when this changes.
 struct StatusText {
   /// The stream, then the device.
   std::array<std::vector<Phrase>, 2> lines;
-  /// Over the picture.
-  std::vector<Phrase> notices;
-  bool operator==(const StatusText&) const = default;
+  /// Above the picture.
+  std::vector<Phrase> banners;
 };
 
 struct StatusFacts {
+  /// Empty until OpenCL has started.
   std::string device;
   bool sharing = false;
   /// Empty for the default, which users need not type.
   std::string endpoint;
   /// The picture on the screen, and its run as last known.
-  std::optional<Painting> shown;
+  Exhibit exhibit;
   std::optional<Run> run;
-  std::size_t streams = 0;
-  bool compiling = false;
-  std::string problem;
+  std::string label;
+  bool paused = false;
+  /// Why a snapshot of a recording cannot be read.
+  std::string unreadable;
+  std::optional<Recorder::State> recording;
+
+  // The interface fills in the rest.
+  std::optional<Size> picture_size;
+  /// Under the pointer.
+  std::optional<Probe> probe;
+  /// The left, top, width and height of its parts, in pixels.
+  std::map<std::string, std::array<int, 4>> layout;
 };
 
 StatusText status_text(const StatusFacts& facts, Clock::time_point now);
+Phrase connection_phrase(const Run& run);
 
 /// When the age of something published then next reads differently.
 Clock::time_point next_age_change(Clock::time_point published, Clock::time_point now);

@@ -21,7 +21,8 @@ std::vector<float> reference_field(const Scene& scene) {
       const auto outputs = network(slice.point((static_cast<double>(column) - frame.middle_column) * frame.dx,
                                                (static_cast<double>(row) - frame.middle_row) * frame.dy));
       for (std::size_t plane = 0; plane < frame.output_count; ++plane) {
-        field[(plane * frame.height + row) * frame.width + column] = static_cast<float>(outputs[plane]);
+        field[(plane * frame.height + row) * frame.width + column] =
+            static_cast<float>(outputs[frame.first_output + plane]);
       }
     }
   }
@@ -34,7 +35,7 @@ double rounding_error(Scene scene, std::span<const float> truth) {
   return worst_error(View::Scalar, reference_field(scene), truth);
 }
 
-double worst_error(View view, std::span<const float> got, std::span<const float> truth) {
+double worst_error(View view, std::span<const float> got, std::span<const float> truth, double widest) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   double low = view == View::Rgb ? 0 : view == View::Loom ? -1 : infinity;
   double high = view == View::Rgb || view == View::Loom ? 1 : -infinity;
@@ -48,7 +49,7 @@ double worst_error(View view, std::span<const float> got, std::span<const float>
     low = std::min(low, shown(truth[i]));
     high = std::max(high, shown(truth[i]));
   }
-  return worst == 0 ? 0 : 255 * worst / (high - low);
+  return worst == 0 ? 0 : 255 * worst / std::min(widest, high - low);
 }
 
 }  // namespace loom

@@ -19,7 +19,8 @@ std::vector<float> reference_field(const Scene& scene);
 double rounding_error(Scene scene, std::span<const float> truth);
 
 /// The largest difference that the view would show, in 255ths of its range. Infinite if the two
-/// disagree on what is finite.
-double worst_error(View view, std::span<const float> got, std::span<const float> truth);
+/// disagree on what is finite. A range that the values decide counts as no more than `widest`.
+double worst_error(View view, std::span<const float> got, std::span<const float> truth,
+                   double widest = INFINITY);
 
 }  // namespace loom

@@ -6,11 +6,12 @@
 
 #include "renderer/views/check.hpp"
 #include "schema/error.hpp"
+#include "schema/limits.hpp"
 
 namespace loom {
 namespace {
 
-constexpr std::size_t kept_shapes = 32;
+constexpr std::size_t kept_shapes = limits::runs + 32;  // A grid can show every run at once.
 
 std::vector<Backend> allowed_backends(const Device& device, std::optional<Backend> only) {
   std::vector<Backend> backends = backends_for(device.traits);
@@ -34,8 +35,9 @@ Compiler::Compiler(const Compute& compute, std::optional<Backend> only, std::fun
 
 std::shared_ptr<const Compiled> Compiler::find(const std::shared_ptr<const Snapshot>& snapshot) {
   const std::scoped_lock lock(mutex_);
-  const auto found = std::ranges::find_if(
-      entries_, [&](const auto& entry) { return entry->network->graph == snapshot->network->graph; });
+  const auto found = std::ranges::find_if(entries_, [&](const auto& entry) {
+    return entry->network == snapshot->network || entry->network->graph == snapshot->network->graph;
+  });
   if (found != entries_.end()) {
     entries_.splice(entries_.begin(), entries_, found);
   } else {

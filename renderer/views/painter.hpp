@@ -1,7 +1,8 @@
 #pragma once
 
-#include "renderer/views/compiler.hpp"
-#include "renderer/views/scalar_colours.hpp"
+#include "renderer/views/buffer_pool.hpp"
+#include "renderer/views/colouring.hpp"
+#include "renderer/views/fields.hpp"
 
 namespace loom {
 
@@ -11,42 +12,66 @@ struct Painting {
   Backend backend = Backend::portable;
   /// The network kernel's time on the device.
   double kernel_ms = 0;
-  /// Of the scalar view.
+  /// If the scene has one.
   Range range = {};
+  /// RGBA8, top row first. For a raw scene or a surface, the field.
+  std::shared_ptr<const cl::Buffer> data = {};
 };
 
-/// Turns one scene at a time into pixels on the device, in steps short enough to keep a window alive.
+struct PaintOptions {
+  /// Otherwise tensor cores may serve, except for differences, contours, curves and units.
+  bool exact = true;
+  /// An automatic range stays as this while it fits.
+  std::optional<Range> previous = {};
+  /// Asked between launches.
+  std::function<bool()> interrupted = [] { return false; };
+};
+
+/// Turns one scene at a time into pixels on the device.
 class Painter {
  public:
-  Painter(const Compute& compute, const cl::Program& views);
+  /// It makes a queue of its own.
+  Painter(const Compute& compute, const cl::Program& views, Compiler& compiler);
 
-  /// Drops any unfinished picture. Unless `exact`, the fast kernel serves if its samples match float32's.
-  void begin(Scene scene, const Compiled& compiled, bool exact);
-  /// Returns the painting once it is whole.
-  std::optional<Painting> advance();
-  void cancel() { evaluator_ = nullptr; }
-  [[nodiscard]] bool busy() const { return evaluator_ != nullptr; }
+  /// False while a kernel that the scene needs is being built. Throws if one cannot be.
+  bool ready(const Scene& scene);
+  /// Waits for the kernels. Nothing if it was interrupted.
+  std::optional<Painting> paint(const Scene& scene, const PaintOptions& options = {});
 
-  /// RGBA8, top row first, or the float planes of a raw scene. Whole only between advance() and begin().
-  [[nodiscard]] const cl::Buffer& result() const { return result_; }
+  /// A surface's. See Vertex.
+  cl::Buffer vertices(const Painting& surface);
+  [[nodiscard]] const Compute& compute() const { return compute_; }
 
  private:
-  void load(const Compiled& compiled, bool with_fast);
-  bool fast_is_faithful();
+  struct Job;
+  struct Interrupted {};
+
+  Scene evaluated(const Scene& scene);
+  std::shared_ptr<const Compiled> kernels_for(const std::shared_ptr<const Snapshot>& snapshot);
+  void evaluate(Job& job, const Scene& scene, Frame frame, const cl::Buffer& out);
+  void paint_classes(Job& job);
+  void paint_units(Job& job);
+  void paint_target_colours(Job& job);
+  void paint_values(Job& job);
+  std::uint32_t compute_values(Job& job, const Scene& scene, const cl::Buffer& field);
+  void subtract_pinned(Job& job, const cl::Buffer& field);
 
   Compute compute_;
-  ScalarColours scalar_colours_;
-  std::optional<Evaluator> exact_;
-  std::optional<Evaluator> fast_;
-  /// What the evaluators hold, and whether the fast one passed its check for that.
-  Scene loaded_;
-  bool fast_passed_ = false;
-
-  Evaluator* evaluator_ = nullptr;
-  Painting painting_;
-  Frame frame_;
+  Compiler& compiler_;
+  Colouring colouring_;
+  Fields fields_;
+  BufferPool pool_;
   cl::Buffer field_;
-  cl::Buffer result_;
+  /// The field of the pinned step, and the scene that it is of.
+  cl::Buffer pinned_field_;
+  Scene pinned_scene_;
+  /// The part of a network that the neurons view last evaluated.
+  std::weak_ptr<const Snapshot> whole_;
+  std::uint32_t layer_ = 0;
+  std::shared_ptr<const Snapshot> part_;
 };
+
+/// The thumbnails of the neurons view.
+Tiles unit_tiles(const Scene& scene, std::uint32_t units);
 
 }  // namespace loom

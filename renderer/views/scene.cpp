@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "renderer/analysis/outputs.hpp"
 #include "schema/error.hpp"
 #include "schema/limits.hpp"
 
@@ -32,9 +33,56 @@ Size parse_size(std::string_view text) {
   return size;
 }
 
+bool Scene::plots_curves() const {
+  const bool compares =
+      view == View::Target || view == View::Error || view == View::Change || view == View::Neurons;
+  return view == View::Curve || (compares && network().inputs.size() == 1);
+}
+
+bool Scene::target_is_colour() const {
+  return view == View::Target && !plots_curves() && target->channels == 3 &&
+         resolve_view(View::Auto, {snapshot}) == View::Rgb;
+}
+
+bool Scene::has_range() const {
+  const bool own_colours =
+      view == View::Auto || view == View::Rgb || view == View::Loom || view == View::Classes;
+  return !own_colours && !target_is_colour() && !shows_all_units();
+}
+
+Palette Scene::palette() const {
+  if (style.palette != Palette::automatic) return style.palette;
+  return view == View::Error || view == View::Change || view == View::Neurons ? Palette::ice_fire
+                                                                              : Palette::viridis;
+}
+
+std::size_t Scene::axis_count() const { return plots_curves() || network().inputs.size() == 1 ? 1 : 2; }
+
+Range Scene::axis_range(std::size_t axis) const {
+  if (axis >= axis_count()) return {};
+  const InputRange& input = network().inputs[viewport.axes[axis]];
+  return viewport.ranges[axis].value_or(Range{input.low, input.high});
+}
+
+bool Scene::is_slider(std::uint32_t input) const {
+  return input != viewport.axes[0] && (axis_count() == 1 || input != viewport.axes[1]);
+}
+
+double Scene::value_of(std::uint32_t input) const {
+  const auto found = viewport.values.find(input);
+  return found != viewport.values.end() ? found->second : network().inputs[input].base;
+}
+
 Slice Scene::slice() const {
   if (view == View::Loom) return {.right = {1, 0}, .up = {0, 1}, .origin = {0, 0}};
-  return Slice::over(snapshot->network->inputs);
+  const std::size_t inputs = network().inputs.size();
+  Slice slice{std::vector<double>(inputs), std::vector<double>(inputs), {}};
+  for (std::uint32_t input = 0; input < inputs; ++input) slice.origin.push_back(value_of(input));
+  for (std::size_t axis = 0; axis < axis_count(); ++axis) {
+    (axis == 0 ? slice.right : slice.up)[viewport.axes[axis]] = axis_range(axis).span() / 2;
+    slice.origin[viewport.axes[axis]] = axis_range(axis).at(0.5);
+  }
+  return slice;
 }
 
 Frame Scene::frame() const {
@@ -42,16 +90,34 @@ Frame Scene::frame() const {
   const auto step = [&](std::uint32_t side) {
     return view != View::Loom ? 2.0 / side : side > 1 ? 2.0 / (side - 1) : 0;
   };
+  const std::uint32_t height = plots_curves() ? 1 : size.height;
+  const std::uint32_t outputs = network().graph.output().width;
   Frame frame{.width = size.width,
-              .height = size.height,
+              .height = height,
               .output_count = 3,
               .middle_column = static_cast<float>(size.width - 1) / 2,
               .dx = static_cast<float>(step(size.width)),
-              .middle_row = static_cast<float>(size.height - 1) / 2,
-              .dy = static_cast<float>(-step(size.height))};
+              .middle_row = static_cast<float>(height - 1) / 2,
+              .dy = static_cast<float>(-step(height))};
   switch (view) {
-    case View::Auto: frame.output_count = snapshot->network->graph.output().width; break;
-    case View::Scalar: frame.output_count = 1; break;
+    case View::Auto:
+    case View::Classes: frame.output_count = outputs; break;
+    case View::Neurons:
+      frame.first_output = style.unit.value_or(0);
+      frame.output_count = style.unit ? 1 : outputs;
+      break;
+    case View::Curve:
+      frame.first_output = style.output / curves_at_once * curves_at_once;
+      frame.output_count = std::min(curves_at_once, outputs - frame.first_output);
+      break;
+    case View::Scalar:
+    case View::Surface:
+    case View::Target:
+    case View::Error:
+    case View::Change:
+      frame.first_output = style.output;
+      frame.output_count = 1;
+      break;
     case View::Rgb: frame.target = Target::rgb; break;
     case View::Loom:
       frame.target = Target::loom;
@@ -60,6 +126,12 @@ Frame Scene::frame() const {
       frame.phase = static_cast<float>(std::remainder(phase, 20 * std::numbers::pi));
   }
   return frame;
+}
+
+bool same_subject(const Scene& a, const Scene& b) {
+  return a.snapshot->run == b.snapshot->run && a.view == b.view && a.style.output == b.style.output &&
+         a.style.layer == b.style.layer && a.style.unit == b.style.unit && a.style.range == b.style.range &&
+         diverges(a.palette()) == diverges(b.palette());
 }
 
 }  // namespace loom

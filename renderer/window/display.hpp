@@ -1,42 +1,42 @@
 #pragma once
 
-#include "renderer/ui/screen.hpp"
+#include "renderer/session/session.hpp"
+#include "renderer/ui/status_line.hpp"
+#include "renderer/window/pictures.hpp"
 #include "renderer/window/window.hpp"
 
 namespace loom {
 
-/// The render thread's side of the window. It draws only when something there has changed.
+/// The render thread's side of the window. It lays the interface out whenever something has happened, and
+/// draws only if that looks different.
 class Display {
  public:
-  Display(const Window& window, const Compute& compute, const cl::Program& views)
-      : window_(window), texture_(compute, views) {}
+  Display(const Window& window, const Studio& studio, Gallery& gallery, const std::function<void()>& wake);
+  ~Display();
+  Display(const Display&) = delete;
+  Display& operator=(const Display&) = delete;
 
-  void resize(const Surface& surface) {
-    surface_ = surface;
-    dirty_ = true;
-  }
-  [[nodiscard]] Size picture_size() const { return Screen::picture_size(surface_); }
-
-  void show(const cl::Buffer& pixels, Size size) {
-    texture_.show(pixels, size);
-    dirty_ = true;
-  }
-
-  void draw(StatusText text) {
-    if ((!dirty_ && text == text_) || surface_.size.pixels() == 0) return;
-    text_ = std::move(text);
-    dirty_ = false;
-    Screen::draw(surface_, texture_, text_);
-    window_.swap_buffers();
-  }
+  /// Returns false if the key means quit.
+  bool press(const std::string& key, Session& session, const StatusFacts& facts);
+  /// Fills in the facts that only the interface knows, and returns when it is next due.
+  Clock::time_point draw(const Inbox& inbox, Session& session, StatusFacts& facts);
+  /// Of the picture that the status describes.
+  [[nodiscard]] Slot focused_slot() const { return focused_slot_; }
 
  private:
+  void render();
+
   const Window& window_;
-  Screen screen_;
-  Texture texture_;
+  Pictures pictures_;
   Surface surface_;
-  StatusText text_;
+  float scale_ = 0;
+  Slot focused_slot_ = main_slot;
+  Clock::time_point laid_out_ = Clock::now();
+  Clock::time_point next_render_;
+  std::size_t rendered_print_ = 0;
   bool dirty_ = true;
+  /// Widgets answer the user, and find their sizes, over a few frames.
+  int unsettled_ = 0;
 };
 
 }  // namespace loom

@@ -3,7 +3,9 @@
 #include <GLFW/glfw3.h>
 
 #include "renderer/platform/gl_context.hpp"
+#include "renderer/window/input.hpp"
 #include "schema/error.hpp"
+#include "schema/limits.hpp"
 
 namespace loom {
 namespace {
@@ -15,17 +17,45 @@ namespace {
        reason == nullptr ? "" : reason);
 }
 
-Controls& controls_of(GLFWwindow* window) {
-  return *static_cast<Controls*>(glfwGetWindowUserPointer(window));
+GLFWmonitor* monitor_at(std::array<int, 2> point) {
+  int count = 0;
+  GLFWmonitor** monitors = glfwGetMonitors(&count);
+  for (GLFWmonitor* monitor : std::span(monitors, count)) {
+    std::array<int, 2> corner{};
+    glfwGetMonitorPos(monitor, corner.data(), &corner[1]);
+    const GLFWvidmode* mode = glfwGetVideoMode(monitor);
+    if (mode != nullptr && point[0] >= corner[0] && point[0] < corner[0] + mode->width &&
+        point[1] >= corner[1] && point[1] < corner[1] + mode->height)
+      return monitor;
+  }
+  return nullptr;
 }
 
-void on_key(GLFWwindow* window, int key, int /*scancode*/, int action, int modifiers) {
-  if (action != GLFW_PRESS) return;
-  Controls& controls = controls_of(window);
-  if (key == GLFW_KEY_ESCAPE || key == GLFW_KEY_F12) controls.stop();
-  if ((modifiers & (GLFW_MOD_ALT | GLFW_MOD_CONTROL | GLFW_MOD_SUPER)) != 0) return;
-  if (key == GLFW_KEY_TAB) controls.post([](Inbox& inbox) { ++inbox.stream_steps; });
-  if (key == GLFW_KEY_V) controls.post([](Inbox& inbox) { ++inbox.view_steps; });
+std::array<int, 2> position_of(GLFWwindow* window) {
+  std::array<int, 2> position{};
+  glfwGetWindowPos(window, position.data(), &position[1]);
+  return position;
+}
+
+/// X11 often reports a scale of 1 on a 4K screen, where text would then be too small to read.
+float scale_of(GLFWmonitor* monitor, float reported) {
+  const GLFWvidmode* mode = monitor == nullptr ? nullptr : glfwGetVideoMode(monitor);
+  return reported == 1 && mode != nullptr && std::min(mode->width, mode->height) >= 2000 ? 2 : reported;
+}
+
+Size default_size() {
+  GLFWmonitor* monitor = glfwGetPrimaryMonitor();
+  if (monitor == nullptr) return {1280, 800};
+  float reported = 1;
+  int width = 0;
+  int height = 0;
+  glfwGetMonitorContentScale(monitor, &reported, nullptr);
+  glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
+  const float scale = scale_of(monitor, reported);
+  const auto side = [&](float wanted, int room) {
+    return static_cast<std::uint32_t>(std::min(wanted * scale, 0.94F * static_cast<float>(room)));
+  };
+  return {side(1280, width), side(800, height)};
 }
 
 void on_geometry(GLFWwindow* window) {
@@ -35,8 +65,18 @@ void on_geometry(GLFWwindow* window) {
   if (glfwGetWindowAttrib(window, GLFW_ICONIFIED) == GLFW_FALSE)
     glfwGetFramebufferSize(window, &width, &height);
   glfwGetWindowContentScale(window, &scale, nullptr);
+  const std::array<int, 2> position = position_of(window);
+  const Surface surface{{static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(height)},
+                        scale_of(monitor_at(position), scale)};
+  std::array<int, 2> size{};
+  glfwGetWindowSize(window, size.data(), &size[1]);
+  const Placement placement{position,
+                            Size{std::min<std::uint32_t>(size[0], limits::picture_side),
+                                 std::min<std::uint32_t>(size[1], limits::picture_side)},
+                            glfwGetWindowAttrib(window, GLFW_MAXIMIZED) == GLFW_TRUE};
   controls_of(window).post([&](Inbox& inbox) {
-    inbox.surface = Surface{{static_cast<std::uint32_t>(width), static_cast<std::uint32_t>(height)}, scale};
+    inbox.surface = surface;
+    if (surface.size.pixels() > 0) inbox.placement = placement;
   });
 }
 
@@ -49,7 +89,14 @@ Window::Library::Library() {
 
 Window::Library::~Library() { glfwTerminate(); }
 
-Window::Window(Size size, Controls& controls) : controls_(controls) {
+Window::Window(const Placement& placement, Controls& controls) : controls_(controls) {
+  const Size size = placement.size.value_or(default_size());
+  // Not on a screen that has gone since.
+  if (const auto& position = placement.position; position && monitor_at(*position) != nullptr) {
+    glfwWindowHint(GLFW_POSITION_X, (*position)[0]);
+    glfwWindowHint(GLFW_POSITION_Y, (*position)[1]);
+  }
+  glfwWindowHint(GLFW_MAXIMIZED, static_cast<int>(placement.maximised));
   glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
   glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
   glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
@@ -60,10 +107,12 @@ Window::Window(Size size, Controls& controls) : controls_(controls) {
   if (window_ == nullptr) fail_to_open("a window");
 
   glfwSetWindowUserPointer(window_, &controls);
-  glfwSetKeyCallback(window_, on_key);
+  forward_input(window_);
   glfwSetWindowCloseCallback(window_, [](GLFWwindow* window) { controls_of(window).stop(); });
   glfwSetWindowRefreshCallback(window_, on_geometry);
   glfwSetFramebufferSizeCallback(window_, [](GLFWwindow* window, int, int) { on_geometry(window); });
+  glfwSetWindowPosCallback(window_, [](GLFWwindow* window, int, int) { on_geometry(window); });
+  glfwSetWindowMaximizeCallback(window_, [](GLFWwindow* window, int) { on_geometry(window); });
   glfwSetWindowContentScaleCallback(window_, [](GLFWwindow* window, float, float) { on_geometry(window); });
   glfwSetWindowIconifyCallback(window_, [](GLFWwindow* window, int) { on_geometry(window); });
   on_geometry(window_);

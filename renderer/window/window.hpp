@@ -13,7 +13,7 @@ namespace loom {
 class Window {
  public:
   /// On the main thread, as are pump_events() and destruction.
-  Window(Size size, Controls& controls);
+  Window(const Placement& placement, Controls& controls);
 
   /// Returns once the controls are told to stop.
   void pump_events();

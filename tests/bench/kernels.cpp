@@ -6,6 +6,7 @@
 #include <regex>
 
 #include "schema/error.hpp"
+#include "renderer/analysis/outputs.hpp"
 #include "tests/support/expected_pixels.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/networks.hpp"
@@ -114,7 +115,7 @@ int run(const Options& options) {
   Json rows = Json::array();
   for (const auto& [name, snapshot] : networks()) {
     const Size usual = cpu && name != "loom" ? Size{640, 480} : Size{1920, 1080};
-    const Scene scene{snapshot, resolve_view(View::Auto, *snapshot->network),
+    const Scene scene{snapshot, resolve_view(View::Auto, {snapshot}),
                       options.size.empty() ? usual : parse_size(options.size), phase};
     const auto wanted = [&](std::string_view backend) {
       return std::regex_search(std::format("{}/{}", name, backend), std::regex(options.only));

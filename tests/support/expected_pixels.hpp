@@ -32,7 +32,7 @@ inline std::array<int, 3> loom_formula(Reference& network, Size size, std::size_
 inline int worst_channel_error(const Scene& scene, std::span<const std::uint8_t> pixels,
                                std::size_t samples = SIZE_MAX) {
   Reference network(scene.snapshot->network->graph, scene.snapshot->weights);
-  const Slice slice = Slice::over(scene.snapshot->network->inputs);
+  const Slice slice = scene.slice();
   const auto [width, height] = scene.size;
   int worst = 0;
   for (std::size_t i = 0; i < scene.size.pixels(); i += scene.size.pixels() / samples | 1) {

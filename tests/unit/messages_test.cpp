@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "kernels/kernel.hpp"
+#include "renderer/views/scene.hpp"
 #include "schema/limits.hpp"
 #include "tests/support/networks.hpp"
 
@@ -78,7 +79,7 @@ TEST(Messages, WhateverSurvivesCorruptionCanBeEvaluatedAndCompiled) {
       const auto* update = std::get_if<Update>(&message);
       if (update == nullptr) continue;
       const Network& network = *update->snapshot.network;
-      const Slice slice = Slice::over(network.inputs);
+      const Slice slice = Scene{std::make_shared<Snapshot>(update->snapshot), View::Auto, {}}.slice();
       ASSERT_EQ(Reference(network.graph, update->snapshot.weights)(slice.point(0, 0)).size(),
                 network.outputs.size());
       if (++accepted % 10 != 0) continue;

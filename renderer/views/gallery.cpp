@@ -1,0 +1,157 @@
+#include "renderer/views/gallery.hpp"
+
+#include <spdlog/spdlog.h>
+
+namespace loom {
+namespace {
+
+/// A picture that has not changed for this long is at rest.
+constexpr std::chrono::milliseconds rest{150};
+constexpr std::chrono::microseconds loom_frame_time{16667};
+/// How long all the slots together may take: while the user waits, and to follow new weights.
+constexpr Seconds steered_budget{0.025};
+constexpr Seconds following_budget{0.25};
+
+bool evaluates_each_pixel(const Scene& scene) {
+  return !scene.plots_curves() && !scene.shows_all_units() && scene.view != View::Target;
+}
+
+}  // namespace
+
+Gallery::Gallery(Studio& studio, Seconds frame_time, std::function<void(const Painting*)> on_change)
+    : painter_(studio.painter()),
+      frame_time_(std::chrono::duration_cast<Clock::duration>(frame_time)),
+      on_change_(std::move(on_change)),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+double Gallery::phase() const { return phase_per_second * Seconds(Clock::now() - created_).count(); }
+
+void Gallery::want(const std::map<Slot, Scene>& scenes, bool steered) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(easels_, [&](const auto& each) { return !scenes.contains(each.first); });
+  for (const auto& [slot, scene] : scenes) {
+    Easel& easel = easels_[slot];
+    if (easel.wanted == scene) continue;
+    if (easel.wanted.snapshot && easel.wanted.network().graph.work() != scene.network().graph.work())
+      easel.seconds_per_pixel = 0;
+    easel.wanted = scene;
+    easel.steered = easel.steered || steered;
+    news_ = true;
+  }
+  if (news_) changed_.notify_one();
+}
+
+void Gallery::look_again() {
+  const std::scoped_lock lock(mutex_);
+  ++built_;
+  for (auto& [slot, easel] : easels_) {
+    if (easel.exhibit.compiling) easel.begun = {};
+  }
+  news_ = true;
+  changed_.notify_one();
+}
+
+Exhibit Gallery::exhibit(Slot slot) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = easels_.find(slot);
+  return found == easels_.end() ? Exhibit{} : found->second.exhibit;
+}
+
+bool Gallery::Easel::moved() const {
+  return wanted != begun || (wanted.view == View::Loom && exhibit.problem.empty() && !exhibit.compiling);
+}
+
+Clock::time_point Gallery::due(const Easel& easel) const {
+  if (easel.wanted != easel.begun) return easel.steered ? easel.began : easel.began + frame_time_;
+  if (easel.moved()) return easel.began + (frame_time_.count() > 0 ? frame_time_ : loom_frame_time);
+  const Exhibit& exhibit = easel.exhibit;
+  if (!exhibit.painting || exhibit.compiling || !exhibit.problem.empty()) return Clock::time_point::max();
+  if (exhibit.coarse) return easel.began + 2 * frame_time_;
+  return is_exact(exhibit.painting->backend) ? Clock::time_point::max() : easel.began + rest;
+}
+
+void Gallery::run(const std::stop_token& stop) {
+  for (std::unique_lock lock(mutex_); !stop.stop_requested();) {
+    news_ = false;
+    const auto next = std::ranges::min_element(easels_, {}, [&](const auto& each) {
+      return each.second.steered ? Clock::time_point::min() + each.second.began.time_since_epoch()
+                                 : due(each.second);
+    });
+    const Clock::time_point start = next == easels_.end() ? Clock::time_point::max() : due(next->second);
+    if (start <= Clock::now()) {
+      paint(next->first, lock, stop);
+    } else {
+      changed_.wait_until(lock, stop, start, [&] { return news_; });
+    }
+  }
+}
+
+std::uint32_t Gallery::first_grain(const Easel& easel) const {
+  const Scene& scene = easel.wanted;
+  if (!evaluates_each_pixel(scene)) return 1;
+  const double multiplications_per_second = painter_.compute().device.gpu ? 5e12 : 5e10;
+  const double cost = easel.seconds_per_pixel > 0
+                          ? easel.seconds_per_pixel
+                          : static_cast<double>(scene.network().graph.work()) / multiplications_per_second;
+  const double seconds = cost * static_cast<double>(scene.size.pixels() * easels_.size());
+  const double grain =
+      std::ceil(std::sqrt(seconds / (easel.steered ? steered_budget : following_budget).count()));
+  return static_cast<std::uint32_t>(
+      std::clamp(grain, 1.0, std::max(1.0, std::min(scene.size.width, scene.size.height) / 4.0)));
+}
+
+void Gallery::paint(Slot slot, std::unique_lock<std::mutex>& lock, const std::stop_token& stop) {
+  Easel& before = easels_.at(slot);
+  const bool moved = before.moved();
+  const std::uint32_t grain = moved ? first_grain(before) : divide_up(before.grain, 3);
+  const Scene whole = before.begun = before.wanted;
+  const bool steered = std::exchange(before.steered, false);
+  const std::uint64_t built = built_;
+  before.began = Clock::now();
+  Exhibit exhibit{before.exhibit.painting, before.exhibit.coarse};
+
+  Scene scene = whole;
+  scene.size = {divide_up(whole.size.width, grain), divide_up(whole.size.height, grain)};
+  if (scene.view == View::Loom) scene.phase = phase();
+  PaintOptions options{.exact = !moved && grain == 1};
+  if (exhibit.painting && same_subject(exhibit.painting->scene, scene))
+    options.previous = exhibit.painting->range;
+  // New weights stop only a refinement. A fast trainer would otherwise keep any picture from finishing.
+  options.interrupted = [&] {
+    const std::scoped_lock again(mutex_);
+    const auto now = easels_.find(slot);
+    if (stop.stop_requested() || now == easels_.end() || (!moved && now->second.wanted != whole)) return true;
+    return !steered && std::ranges::any_of(easels_, [](const auto& each) { return each.second.steered; });
+  };
+
+  lock.unlock();
+  std::optional<Painting> painting;
+  try {
+    exhibit.compiling = !painter_.ready(scene);
+    if (!exhibit.compiling) painting = painter_.paint(scene, options);
+  } catch (const std::exception& error) {
+    exhibit.problem = explain(error);
+  }
+  lock.lock();
+
+  const auto found = easels_.find(slot);
+  if (found == easels_.end()) return;
+  Easel& easel = found->second;
+  if (painting) {
+    if (moved && evaluates_each_pixel(scene))
+      easel.seconds_per_pixel = painting->kernel_ms / 1e3 / static_cast<double>(scene.size.pixels());
+    easel.grain = grain;
+    exhibit.coarse = grain > 1;
+    exhibit.painting = std::make_shared<const Painting>(*painting);
+  } else if (exhibit.compiling ? built != built_ : moved && exhibit.problem.empty()) {
+    easel.begun = {};
+  }
+  if (!exhibit.problem.empty() && exhibit.problem != easel.exhibit.problem)
+    spdlog::error("cannot draw the network: {}", exhibit.problem);
+  if (std::exchange(easel.exhibit, exhibit) == exhibit) return;
+  lock.unlock();
+  on_change_(painting ? &*painting : nullptr);
+  lock.lock();
+}
+
+}  // namespace loom

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "renderer/views/studio.hpp"
+
+namespace loom {
+
+/// The place of a picture on the screen.
+using Slot = std::uint64_t;
+inline constexpr Slot main_slot = 0;
+
+struct Exhibit {
+  /// The last finished picture, which may be of an earlier scene or coarser than was wanted.
+  std::shared_ptr<const Painting> painting;
+  bool coarse = false;
+  bool compiling = false;
+  /// Why the wanted scene cannot be painted.
+  std::string problem = {};
+  bool operator==(const Exhibit&) const = default;
+};
+
+/// Keeps each slot's picture up with its wanted scene, on a thread of its own. A slow scene is painted
+/// coarsely first and then ever finer, and one at rest once more in float32.
+class Gallery {
+ public:
+  /// `on_change` runs on the gallery's thread, with the picture if there is a new one.
+  Gallery(Studio& studio, Seconds frame_time, std::function<void(const Painting*)> on_change);
+
+  /// Replaces all the slots. `steered` says that the user is waiting for the changes.
+  void want(const std::map<Slot, Scene>& scenes, bool steered);
+  /// Call when the compiler has finished a kernel.
+  void look_again();
+  [[nodiscard]] Exhibit exhibit(Slot slot) const;
+  /// The loom view's, now.
+  [[nodiscard]] double phase() const;
+
+ private:
+  struct Easel {
+    Scene wanted;
+    /// The last scene that was begun, at its full size.
+    Scene begun;
+    Clock::time_point began;
+    bool steered = false;
+    /// How many pixels of the wanted size each of the picture's spans.
+    std::uint32_t grain = 1;
+    /// Zero until a picture of this network has been timed.
+    double seconds_per_pixel = 0;
+    Exhibit exhibit;
+
+    [[nodiscard]] bool moved() const;
+  };
+
+  void run(const std::stop_token& stop);
+  [[nodiscard]] Clock::time_point due(const Easel& easel) const;
+  [[nodiscard]] std::uint32_t first_grain(const Easel& easel) const;
+  void paint(Slot slot, std::unique_lock<std::mutex>& lock, const std::stop_token& stop);
+
+  Painter painter_;
+  Clock::duration frame_time_;
+  std::function<void(const Painting*)> on_change_;
+  const Clock::time_point created_ = Clock::now();
+  mutable std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::map<Slot, Easel> easels_;
+  bool news_ = false;
+  /// Counts the compiler's kernels, so that none is missed while a scene is being looked at.
+  std::uint64_t built_ = 0;
+  std::jthread thread_;
+};
+
+}  // namespace loom
