@@ -8,6 +8,7 @@ import pytest
 import story
 import torch
 import zoo
+from conftest import eventually
 from torch import nn
 
 import pixelloom
@@ -26,6 +27,22 @@ def test_a_late_renderer_gets_the_whole_story(start_mock):
     view = pixelloom.watch(model)
     story.train(model, view)
     story.assert_whole(start_mock().received_from(view))
+
+
+def test_a_real_renderer_and_its_successor_get_the_whole_story(renderer):
+    model = nn.Linear(2, 1)
+    view = pixelloom.watch(model)
+    story.train(model, view)
+    expected = {"step": 20, "features": [20, 20], "points": 1, "target": [1, 2, 1]}
+    expected["curves"] = {"loss": 20, "rate": 20, "count": 20}
+    eventually(lambda: any(expected.items() <= stream.items() for stream in renderer.streams()))
+    renderer.process.kill()
+    renderer.process.wait()
+    renderer.process = pixelloom.show(headless=True, size=(8, 8))
+    assert view.close() is pixelloom.Outcome.DELIVERED
+    [stream] = renderer.streams()
+    assert expected.items() <= stream.items()
+    assert (stream["history"]["snapshots"], stream["history"]["first_step"], stream["broken"]["step"]) == (3, 6, 7)
 
 
 @pytest.mark.parametrize("released_at", [3, 7, 8, 9, 21])

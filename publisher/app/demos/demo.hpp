@@ -32,6 +32,8 @@ struct Demo {
   double learning_rate;
   /// The rate has halved after this many steps.
   double half_life = INFINITY;
+  /// Adam's second beta. A shorter memory suits gradients that shrink fast.
+  double memory = 0.999;
   /// An endless run keeps under this pace, which a person can follow.
   double steps_per_second = 100;
 };

@@ -89,7 +89,8 @@ Demo pinn_demo() {
       .target = solution(cell_centres(side)).view({side, side}),
       .turn = turn,
       .learning_rate = 1e-2,
-      .half_life = 500};
+      .half_life = 300,
+      .memory = 0.99};
 }
 
 }  // namespace loom

@@ -12,9 +12,9 @@ Demo spiral_demo() {
   constexpr std::int64_t count = 3000;
   const Tensor arms = torch::arange(count) % 3;
   const Tensor radius = 0.03 + 0.92 * torch::rand({count}).pow(0.6);
-  const Tensor angle = 2 * std::numbers::pi * (1.1 * radius + arms / 3);
+  const Tensor angle = 2 * std::numbers::pi * (1.6 * radius + arms / 3);
   const Tensor points =
-      torch::stack({radius * angle.cos(), radius * angle.sin()}, 1) + 0.03 * torch::randn({count, 2});
+      torch::stack({radius * angle.cos(), radius * angle.sin()}, 1) + 0.022 * torch::randn({count, 2});
 
   const auto turn = [=](nn::Sequential& model, std::int64_t step) {
     const Tensor batch = torch::randint(count, {512});

@@ -36,7 +36,8 @@ std::string text_of(const std::vector<Metric>& metrics) {
 }
 
 void train(Demo& demo, const DemoOptions& options) {
-  torch::optim::Adam optimizer(demo.model->parameters());
+  torch::optim::Adam optimizer(demo.model->parameters(),
+                               torch::optim::AdamOptions().betas({0.9, demo.memory}));
   Watch view(demo.model, demo.watch);
   if (demo.target.defined()) view.target(demo.target);
   spdlog::info("training the {} demo; Ctrl+C ends it", options.name);

@@ -106,7 +106,7 @@ Columns by_position(std::span<const Row> rows) {
       text.size() == 6 && std::ranges::all_of(text, is_digit) && usual >= next + 5 &&
       (text[0] == '0' || row[next + 1].size() != 6 || !std::ranges::all_of(row[next + 1], is_digit));
   if (compact || (text.find(':') != std::string_view::npos && is_time_of_day(text))) columns.time = next++;
-  while (next < row.cells.size() && !is_amount(row[next])) ++next;  // Such as a symbol.
+  while (!row[next].empty() && !is_amount(row[next])) ++next;  // Such as a symbol.
   if (next + 1 == usual) {
     columns.high = columns.low = columns.close = next;
   } else if (next + 4 <= usual) {
