@@ -16,15 +16,15 @@ FrameLoop::FrameLoop(const RendererOptions& options, Parts parts)
       parts_(parts),
       session_(parts.streams, parts.settings != nullptr ? parts.settings->saved() : Settings{},
                options.view) {
-  const auto wake = [this] { parts_.controls.wake(); };
   // With no window to keep pace with, every update is painted as it comes. Only the loom view needs a clock.
   const Seconds frame_time = parts.window != nullptr ? parts.window->frame_time() : Seconds(0);
   if (!options.only_records())
     gallery_ = std::make_unique<Gallery>(studio(), frame_time,
                                          [this](const Painting* painting) { on_painted(painting); });
-  if (parts.window != nullptr) display_ = std::make_unique<Display>(*parts.window, studio(), *gallery_, wake);
+  if (parts.window != nullptr)
+    display_ = std::make_unique<Display>(*parts.window, studio(), *gallery_, parts.controls);
   if (!options.record.path.empty())
-    recorder_ = std::make_unique<Recorder>(options.record, parts.streams, wake);
+    recorder_ = std::make_unique<Recorder>(options.record, parts.streams, [this] { parts_.controls.wake(); });
 
   const std::string address = parts.claim != nullptr ? parts.claim->endpoint().address() : "no endpoint";
   if (parts.claim != nullptr && !parts.claim->endpoint().is_default()) facts_.endpoint = address;
@@ -102,10 +102,6 @@ void FrameLoop::apply(const Inbox& inbox) {
   if (inbox.kernel_built && gallery_) gallery_->look_again();
   if (inbox.placement && inbox.placement->maximised) session_.window.maximised = true;
   if (inbox.placement && !inbox.placement->maximised) session_.window = *inbox.placement;
-  for (const std::string& key : inbox.keys) {
-    if (!display_->press(key, session_, facts_)) parts_.controls.stop();
-    session_.refresh(Clock::now());
-  }
   for (const auto& [peer, request] : inbox.screenshots) {
     try {
       add_screenshot(peer, request);

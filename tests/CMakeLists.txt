@@ -30,10 +30,13 @@ endfunction()
 
 loom_test(loom-unit-tests
   SOURCES unit/backends_test.cpp unit/mailbox_test.cpp unit/messages_test.cpp unit/plan_test.cpp unit/streams_test.cpp
+          unit/health_test.cpp unit/history_test.cpp unit/recording_test.cpp unit/session_test.cpp unit/views_test.cpp
+          support/process_posix.cpp
   LIBRARIES loom_state)
 loom_test(loom-link-tests SOURCES unit/link_test.cpp support/process_posix.cpp LIBRARIES loom_link)
 loom_test(loom-e2e-tests
   SOURCES e2e/bad_input_test.cpp e2e/commands_test.cpp e2e/restart_test.cpp e2e/window_test.cpp
+          e2e/explore_test.cpp e2e/recording_test.cpp
   LIBRARIES loom_pictures loom_test_rig)
 add_dependencies(loom-e2e-tests loom-publish-once)
 

@@ -57,6 +57,7 @@ class Activity {
     for (const Unit& unit : units_)
       largest = unit.broken ? largest : std::max({largest, -unit.low, unit.high});
     for (const Unit& unit : units_) {
+      health.broken += static_cast<double>(unit.broken);
       if (unit.broken) continue;
       // GELU and its kin only come close to zero.
       const bool dead = !layer_.squashing && std::max(-unit.low, unit.high) <= 1e-5 * largest;
@@ -65,8 +66,8 @@ class Activity {
       health.dead += static_cast<double>(dead);
       health.saturated += static_cast<double>(saturated);
     }
-    health.dead /= static_cast<double>(units_.size());
-    health.saturated /= static_cast<double>(units_.size());
+    for (double* share : {&health.dead, &health.saturated, &health.broken})
+      *share /= static_cast<double>(units_.size());
   }
 
  private:

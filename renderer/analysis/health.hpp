@@ -22,6 +22,8 @@ struct LayerHealth {
   /// tanh or sigmoid at nine samples in ten, or else is the same at all of them.
   double dead = 0;
   double saturated = 0;
+  /// Not finite at some sample. These count as neither of the above.
+  double broken = 0;
 };
 
 struct Health {

@@ -8,6 +8,7 @@ namespace loom {
 namespace {
 
 constexpr Slot target_slot = 1;
+constexpr float pane_gap = 40;
 
 struct Touch {
   bool hovered;
@@ -93,7 +94,7 @@ void draw_pane(Ui& ui, Slot slot, const Scene& wanted, Box picture, Touch touche
 
 /// The network on the left, in the colours of its target on the right.
 void draw_beside_target(Ui& ui, Box both, bool dressed) {
-  const float width = std::floor((both.width() - px(24)) / 2);
+  const float width = std::floor((both.width() - px(pane_gap)) / 2);
   const Box left = both.cut_left(width);
   const Box right = both.cut_right(width);
   const std::array touched{touch(ui, "picture", left), touch(ui, "target", right)};
@@ -137,7 +138,7 @@ void draw_canvas(Ui& ui, Box box, Dress dress) {
   Box picture = dress == Dress::full ? within_margins(ui, before, box) : box;
   if (const auto shape = true_shape(before, ui.session.sight().moment);
       shape && ui.session.look().true_shape && dress != Dress::stretched && !before.shows_all_units()) {
-    const float gap = two_panes ? px(24) : 0;
+    const float gap = two_panes ? px(pane_gap) : 0;
     picture = picture.inset(gap / 2, 0).fitting(two_panes ? 2 * *shape : *shape).inset(-gap / 2, 0);
   }
   if (two_panes) {

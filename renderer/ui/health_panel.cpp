@@ -34,6 +34,9 @@ void draw_figures(const LayerHealth& layer, Box box) {
   if (layer.update && std::isfinite(*layer.update) && layer.norm > 0)
     figure("update", std::format("{:.2g} ({:.2g}%)", *layer.update, 100 * *layer.update / layer.norm),
            colours::text, rows[1]);
+  if (layer.broken > 0)
+    return figure("units not finite", std::format("{:.0f}%", std::ceil(100 * layer.broken)), colours::bad,
+                  rows[2]);
   figure("dead", std::format("{:.0f}%", 100 * layer.dead), alarm(layer.dead), rows[2]);
   figure("saturated", std::format("{:.0f}%", 100 * layer.saturated), alarm(layer.saturated), rows[2]);
 }

@@ -92,7 +92,7 @@ void draw_view_settings(Ui& ui, const Scene& scene) {
     check_box(ui, "equal scale", session.look().true_shape, "e");
     ImGui::SameLine(0, px(14));
   }
-  if (has_points(session.sight().moment)) {
+  if (has_points(session.sight().moment) && !session.panels.grid) {
     check_box(ui, "points", session.look().points, "p");
     ImGui::SameLine(0, px(14));
   }

@@ -3,6 +3,7 @@
 
 #include "renderer/session/actions.hpp"
 #include "renderer/ui/panels.hpp"
+#include "renderer/ui/ticks.hpp"
 
 namespace loom {
 namespace {
@@ -41,9 +42,10 @@ struct Trace {
       points.emplace_back(static_cast<double>(stretch[0].step), NAN);
       return;
     }
-    for (const auto each : {inside ? std::min(least, greatest) : stretch.begin(),
-                            inside ? std::max(least, greatest) : stretch.end() - 1})
-      points.emplace_back(static_cast<double>(each->step), each->value);
+    const auto first = inside ? std::min(least, greatest) : stretch.begin();
+    const auto last = inside ? std::max(least, greatest) : stretch.end() - 1;
+    points.emplace_back(static_cast<double>(first->step), first->value);
+    if (last != first) points.emplace_back(static_cast<double>(last->step), last->value);
     if (!inside) return;
     values = {std::min(values.low, least->value), std::max(values.high, greatest->value)};
     if (greatest->value > 0)
@@ -68,7 +70,18 @@ Trace trace_of(const Session& session, const Run& run, const std::string& name, 
   return trace;
 }
 
-void set_up_axes(std::span<const Trace> traces, Range steps, bool log_scale) {
+void set_ticks(ImAxis axis, Range range, double room) {
+  const std::vector<Tick> ticks = ticks_for(range, room);
+  std::vector<double> values;
+  std::vector<const char*> labels;
+  for (const Tick& tick : ticks) {
+    values.push_back(tick.value);
+    labels.push_back(tick.label.c_str());
+  }
+  ImPlot::SetupAxisTicks(axis, values.data(), static_cast<int>(values.size()), labels.data());
+}
+
+void set_up_axes(std::span<const Trace> traces, Range steps, bool log_scale, Box box) {
   Range values{INFINITY, -INFINITY};
   double least_positive = INFINITY;
   for (const Trace& trace : traces) {
@@ -78,14 +91,15 @@ void set_up_axes(std::span<const Trace> traces, Range steps, bool log_scale) {
   constexpr ImPlotAxisFlags flags = ImPlotAxisFlags_NoHighlight | ImPlotAxisFlags_NoTickMarks;
   ImPlot::SetupAxes(nullptr, nullptr, flags, flags);
   ImPlot::SetupAxisLimits(ImAxis_X1, steps.low, steps.high, ImPlotCond_Always);
-  ImPlot::SetupAxisFormat(ImAxis_X1, "%.10g");
-  // A scalar that goes below zero, such as a reward, stays linear.
-  if (log_scale && values.low >= 0 && values.high > 0) {
+  set_ticks(ImAxis_X1, steps, std::min<double>(steps.span(), box.width() / px(80)));
+  // One that goes below zero, as a reward does, or that hardly changes, stays linear.
+  if (log_scale && values.low >= 0 && values.high > 3 * least_positive) {
     ImPlot::SetupAxisScale(ImAxis_Y1, ImPlotScale_Log10);
     values = {std::pow(10, std::floor(std::log10(least_positive))), values.high * 1.3};
     values.high = std::max(values.high, values.low * 10);
   } else {
     values = steady_range(values.span() > 0 ? Range{values.at(-0.02), values.at(1.02)} : values, {}, false);
+    set_ticks(ImAxis_Y1, values, box.height() / px(28));
   }
   ImPlot::SetupAxisLimits(ImAxis_Y1, values.low, values.high, ImPlotCond_Always);
 }
@@ -98,7 +112,8 @@ void draw_mark(double step, std::uint32_t colour) {
 void draw_plot(Ui& ui, const std::string& name, Range steps, Box box) {
   Session& session = ui.session;
   const std::shared_ptr<const Snapshot> shown = session.sight().moment.snapshot;
-  Box title = box.cut_top(px(22));
+  Box title = box.cut_top(px(26)).inset(0, px(2));
+  title.cut_bottom(px(4));
   const auto scalar = std::ranges::find(shown->scalars, name, &NamedScalar::name);
   title.cut_left(write(Box(title).cut_left(title.width() - px(80)), name, {colours::quiet}) + px(8));
   if (scalar != shown->scalars.end())
@@ -117,7 +132,7 @@ void draw_plot(Ui& ui, const std::string& name, Range steps, Box box) {
   Box inner;
   if (ImPlot::BeginPlot("##plot", {box.width(), box.height()},
                         ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs | ImPlotFlags_NoFrame)) {
-    set_up_axes(traces, steps, session.panels.log_scale);
+    set_up_axes(traces, steps, session.panels.log_scale, box);
     for (const Trace& trace : traces)
       trace.plot(&trace == &traces.back() ? colours::accent : colours::faded(colours::quiet, 0.3));
     for (const double step : traces.back().breaks) draw_mark(step, colours::bad);

@@ -109,7 +109,7 @@ void draw_panels(Ui& ui, Box& area) {
     draw_run_list(ui, apart(&Box::cut_left, 200));
   draw_timeline(ui, apart(&Box::cut_bottom, 36));
   if (panels.plots && area.height() >= px(380) && has_curves(ui.session))
-    draw_plots(ui, apart(&Box::cut_bottom, std::clamp(area.height() / px(100) * 20, 120.0F, 220.0F)));
+    draw_plots(ui, apart(&Box::cut_bottom, std::clamp(area.height() / px(100) * 22, 124.0F, 220.0F)));
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ void colour_widgets(ImGuiStyle& style) {
   set(colours::chosen,
       {ImGuiCol_ButtonActive, ImGuiCol_Header, ImGuiCol_HeaderActive, ImGuiCol_TextSelectedBg});
   set(colours::accent, {ImGuiCol_CheckMark});
-  set(colours::faded(colours::accent, 0.5), {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive});
+  set(colours::faded(colours::accent, 0.35), {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive});
   set(colours::line, {ImGuiCol_Separator});
 }
 

@@ -20,7 +20,7 @@ struct Tiles {
 };
 
 /// How much of its colour a class has at even odds, and at certainty.
-inline constexpr std::array<float, 2> class_strengths{0.14F, 0.72F};
+inline constexpr std::array<float, 2> class_strengths{0.12F, 0.56F};
 
 /// The step between contours.
 inline double contour_step(Range range) { return round_step(range.span() / 14); }

@@ -25,9 +25,8 @@ std::size_t print_of(const ImDrawData& data) {
 
 }  // namespace
 
-Display::Display(const Window& window, const Studio& studio, Gallery& gallery,
-                 const std::function<void()>& wake)
-    : window_(window), pictures_(studio, gallery, wake) {
+Display::Display(const Window& window, const Studio& studio, Gallery& gallery, Controls& controls)
+    : window_(window), controls_(controls), pictures_(studio, gallery, [&controls] { controls.wake(); }) {
   ImGui::CreateContext();
   ImPlot::CreateContext();
   ImGuiIO& io = ImGui::GetIO();
@@ -43,24 +42,33 @@ Display::~Display() {
   ImGui::DestroyContext();
 }
 
-bool Display::press(const std::string& key, Session& session, const StatusFacts& facts) {
-  unsettled_ = frames_to_settle;
-  if (ImGui::GetIO().WantTextInput) return true;
-  if (key != "Esc") {
-    loom::press(session, key, facts.exhibit.painting ? facts.exhibit.painting->range : Range{});
-  } else if (!GImGui->OpenPopupStack.empty()) {
-    ImGui::ClosePopupToLevel(0, true);
-  } else if (!std::exchange(session.help, false)) {
-    return false;
+void Display::press_keys(Session& session, const StatusFacts& facts) {
+  const bool typing =
+      ImGui::GetIO().WantTextInput || ImGui::GetInputTextState(ImGui::GetActiveID()) != nullptr;
+  for (const std::string& key : std::exchange(keys_, {})) {
+    if (typing) continue;
+    if (key != "Esc") {
+      press(session, key, facts.exhibit.painting ? facts.exhibit.painting->range : Range{});
+      session.refresh(Clock::now());
+    } else if (!GImGui->OpenPopupStack.empty()) {
+      ImGui::ClosePopupToLevel(0, true);
+    } else if (!std::exchange(session.help, false)) {
+      controls_.stop();
+    }
   }
-  return true;
 }
 
 Clock::time_point Display::draw(const Inbox& inbox, Session& session, StatusFacts& facts) {
   ImGuiIO& io = ImGui::GetIO();
   for (const auto& event : inbox.input) event(io);
+  keys_.insert(keys_.end(), inbox.keys.begin(), inbox.keys.end());
+  // Keys wait for the clicks before them, one of which may open a text field.
+  const bool pressing =
+      !keys_.empty() && std::ranges::count(GImGui->InputEventsQueue, ImGuiInputEventType_MouseButton,
+                                           &ImGuiInputEvent::Type) == 0;
+  if (pressing) press_keys(session, facts);
   surface_ = inbox.surface.value_or(surface_);
-  if (inbox.surface || !inbox.input.empty() || !GImGui->InputEventsQueue.empty())
+  if (inbox.surface || pressing || !inbox.input.empty() || !GImGui->InputEventsQueue.empty())
     unsettled_ = frames_to_settle;
   dirty_ = dirty_ || inbox.surface;
   if (surface_.size.pixels() == 0) {
@@ -84,7 +92,7 @@ Clock::time_point Display::draw(const Inbox& inbox, Session& session, StatusFact
   unsettled_ = std::max(0, unsettled_ - 1);
   const bool refocused = std::exchange(focused_slot_, ui.focused_slot) != ui.focused_slot;
   const std::size_t print = print_of(*ImGui::GetDrawData());
-  const bool steered = !inbox.keys.empty() || inbox.surface || ui.steered || session.cursor.paused();
+  const bool steered = pressing || inbox.surface || ui.steered || session.cursor.paused();
   dirty_ = pictures_.end_frame(steered) || rendered_print_ != print || dirty_;
   rendered_print_ = print;
   if (dirty_ && (for_the_user || now >= next_render_)) {

@@ -11,23 +11,24 @@ namespace loom {
 /// draws only if that looks different.
 class Display {
  public:
-  Display(const Window& window, const Studio& studio, Gallery& gallery, const std::function<void()>& wake);
+  Display(const Window& window, const Studio& studio, Gallery& gallery, Controls& controls);
   ~Display();
   Display(const Display&) = delete;
   Display& operator=(const Display&) = delete;
 
-  /// Returns false if the key means quit.
-  bool press(const std::string& key, Session& session, const StatusFacts& facts);
   /// Fills in the facts that only the interface knows, and returns when it is next due.
   Clock::time_point draw(const Inbox& inbox, Session& session, StatusFacts& facts);
   /// Of the picture that the status describes.
   [[nodiscard]] Slot focused_slot() const { return focused_slot_; }
 
  private:
+  void press_keys(Session& session, const StatusFacts& facts);
   void render();
 
   const Window& window_;
+  Controls& controls_;
   Pictures pictures_;
+  std::vector<std::string> keys_;
   Surface surface_;
   float scale_ = 0;
   Slot focused_slot_ = main_slot;

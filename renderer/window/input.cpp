@@ -61,8 +61,10 @@ void on_key(GLFWwindow* window, int code, int scancode, int action, int modifier
     modifiers = down ? modifiers | GLFW_MOD_CONTROL : modifiers & ~GLFW_MOD_CONTROL;
   post_modifiers(window, modifiers);
   if (key != keys.end() && key->editing != ImGuiKey_None) {
-    post(window,
-         [editing = key->editing, down](ImGuiIO& io) { io.AddKeyEvent(editing, down && io.WantTextInput); });
+    post(window, [editing = key->editing, down](ImGuiIO& io) {
+      // Outside a field, Tab is ours.
+      io.AddKeyEvent(editing, down && (editing != ImGuiKey_Tab || io.WantTextInput));
+    });
   }
   // A held Esc must not go on from closing the help to quitting.
   if (!down || (modifiers & (GLFW_MOD_ALT | GLFW_MOD_SUPER)) != 0 ||

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <regex>
 
-#include "schema/error.hpp"
 #include "renderer/analysis/outputs.hpp"
+#include "schema/error.hpp"
 #include "tests/support/expected_pixels.hpp"
 #include "tests/support/kernel_run.hpp"
 #include "tests/support/networks.hpp"

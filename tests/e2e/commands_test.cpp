@@ -6,7 +6,6 @@
 
 #include "publisher/app/picture.hpp"
 #include "renderer/views/check.hpp"
-#include "renderer/views/scalar_colours.hpp"
 #include "tests/support/expected_pixels.hpp"
 #include "tests/support/networks.hpp"
 #include "tests/support/rig.hpp"
@@ -84,18 +83,20 @@ TEST_F(Commands, NpyHoldsTheRawOutputsTopRowFirst) {
                                                          snapshot->weights)(std::array{-0.4, 0.75})));
 }
 
-TEST_F(Commands, ScalarViewSpreadsThePaletteOverTheFiniteValues) {
+TEST_F(Commands, ScalarViewSpreadsThePaletteOverARoundRange) {
   Builder b;
   b.apply(Op::Sqrt, {b.graph.gather({b.input()}, {0})});
   show(b.finish());
   const std::vector<std::uint8_t> bytes = rig.pixels({35, 1});
   std::array<std::uint32_t, 35> pixels{};
   std::memcpy(pixels.data(), bytes.data(), sizeof(pixels));
+  const auto palette = palette_colours(Palette::viridis);
+  EXPECT_EQ(rig.status()["shown"]["range"], nlohmann::json({0, 1}));
   EXPECT_EQ(pixels[0], 0xffff00ff) << "the root of a negative number";
   EXPECT_EQ(pixels[8], 0xff000000);
-  EXPECT_EQ(pixels[17], scalar_palette()[0]);
-  EXPECT_EQ(pixels[25], scalar_palette()[std::lround(255 * std::sqrt(16.0 / 34))]);
-  EXPECT_EQ(pixels[34], scalar_palette()[255]);
+  EXPECT_EQ(pixels[17], palette[0]);
+  EXPECT_EQ(pixels[25], palette[std::lround(255 * std::sqrt(16.0 / 35))]);
+  EXPECT_EQ(pixels[34], palette[std::lround(255 * std::sqrt(34.0 / 35))]);
 }
 
 TEST_F(Commands, AnyStreamCanBeAskedFor) {

@@ -58,7 +58,7 @@ TEST_F(Restarts, NewRunTakesOverAtALowerStepWithAnotherShape) {
   restarted.publish(*other_shape, 3);
   expect_shown(other_shape, 3);
   const auto status = rig.status();
-  EXPECT_EQ(status["streams"].size(), 1);
+  EXPECT_EQ(status["streams"][1]["step"], 1000) << "the run before it is kept";
   EXPECT_EQ(status["shown"]["stale"], false);
 }
 
@@ -75,7 +75,7 @@ TEST_F(Restarts, RealTrainerIsKilledAndStartedAgain) {
   EXPECT_EQ(rig.launch({"loom-publisher", "demo", "spiral", "--steps", "2"})->wait(), 0);
   ASSERT_TRUE(rig.reports("/shown/step", 2));
   EXPECT_NE(rig.field(size), kept);
-  EXPECT_EQ(rig.status()["streams"].size(), 1);
+  EXPECT_EQ(rig.status()["streams"].size(), 2);
 }
 
 TEST_F(Restarts, RealTrainerOutlivesKilledRenderers) {

@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::uint32_t bar = 44;
+constexpr std::uint32_t bar = 28;
 constexpr Size picture{203, 117};
 
 class Windows : public testing::Test {
@@ -34,7 +34,7 @@ class Windows : public testing::Test {
 
   /// Whether the status bar has text of this colour.
   [[nodiscard]] bool bar_has(std::array<std::uint8_t, 4> colour, Size size) const {
-    const auto pixels = desktop->grab({size.width, bar}, static_cast<int>(size.height));
+    const auto pixels = desktop->grab({size.width, bar}, {0, static_cast<int>(size.height)});
     return !std::ranges::search(pixels, colour).empty();
   }
 
@@ -136,7 +136,7 @@ TEST_F(Windows, KeysChangeTheViewAndTheStream) {
   TestPublisher first(rig, "first");
   first.publish(*network, 1);
   ASSERT_TRUE(rig.reports("/shown/view", "rgb"));
-  desktop->press("v");
+  desktop->press("v", "Shift_L");
   ASSERT_TRUE(rig.reports("/shown/view", "scalar"));
   EXPECT_TRUE(eventually([&] { return desktop->grab(picture) == rig.pixels(picture, View::Scalar); }));
 

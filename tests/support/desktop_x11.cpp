@@ -6,6 +6,7 @@
 #include <X11/extensions/XTest.h>
 
 #include <csignal>
+#include <format>
 #include <sstream>
 
 namespace loom::test {
@@ -33,13 +34,14 @@ struct Desktop::Connection {
   [[nodiscard]] Window window() const { return windows().at(0); }
 };
 
-std::unique_ptr<Desktop> Desktop::open() {
+std::unique_ptr<Desktop> Desktop::open(Size screen) {
   if (const char* name = std::getenv("LOOM_TEST_DISPLAY")) return std::make_unique<Desktop>(nullptr, name);
   std::unique_ptr<Process> server;
   try {
     // It prints the number of a free display on a line of its own, among any warnings.
-    server = std::make_unique<Process>(std::vector<std::string>{"Xvfb", "-displayfd", "1", "-nolisten", "tcp",
-                                                                "-noreset", "-screen", "0", "1280x1024x24"});
+    server = std::make_unique<Process>(
+        std::vector<std::string>{"Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0",
+                                 std::format("{}x{}x24", screen.width, screen.height)});
   } catch (const std::system_error&) {
     return nullptr;
   }
@@ -70,9 +72,10 @@ Desktop::~Desktop() {
 
 std::size_t Desktop::window_count() const { return x_->windows().size(); }
 
-std::vector<std::uint8_t> Desktop::grab(Size size, int top) const {
+std::vector<std::uint8_t> Desktop::grab(Size size, Point corner) const {
   std::vector<std::uint8_t> pixels(size.pixels() * 4);
-  XImage* image = XGetImage(x_->display, x_->window(), 0, top, size.width, size.height, AllPlanes, ZPixmap);
+  XImage* image =
+      XGetImage(x_->display, x_->window(), corner[0], corner[1], size.width, size.height, AllPlanes, ZPixmap);
   if (image == nullptr) return pixels;
   auto* to = pixels.data();
   for (int y = 0; y < image->height; ++y) {
@@ -85,11 +88,49 @@ std::vector<std::uint8_t> Desktop::grab(Size size, int top) const {
   return pixels;
 }
 
-void Desktop::press(const char* key) const {
+void Desktop::press(const char* key, const char* modifier) const {
   XSetInputFocus(x_->display, x_->window(), RevertToParent, CurrentTime);
-  const KeyCode code = XKeysymToKeycode(x_->display, XStringToKeysym(key));
-  XTestFakeKeyEvent(x_->display, code, True, CurrentTime);
-  XTestFakeKeyEvent(x_->display, code, False, 30);
+  const auto send = [&](const char* name, int down, unsigned long delay = CurrentTime) {
+    if (name != nullptr)
+      XTestFakeKeyEvent(x_->display, XKeysymToKeycode(x_->display, XStringToKeysym(name)), down, delay);
+  };
+  // GLFW takes a press within 20 ms of that key's release for a repeat.
+  send(modifier, True);
+  send(key, True, 22);
+  send(key, False);
+  send(modifier, False);
+  XSync(x_->display, False);
+}
+
+Point Desktop::position() const {
+  XWindowAttributes attributes{};
+  XGetWindowAttributes(x_->display, x_->window(), &attributes);
+  return {attributes.x, attributes.y};
+}
+
+void Desktop::point_at(Point place) const {
+  const Point corner = position();
+  XTestFakeMotionEvent(x_->display, -1, corner[0] + place[0], corner[1] + place[1], CurrentTime);
+  XSync(x_->display, False);
+}
+
+void Desktop::click(Point place, unsigned button) const {
+  point_at(place);
+  for (const int down : {True, False}) XTestFakeButtonEvent(x_->display, button, down, CurrentTime);
+  XSync(x_->display, False);
+}
+
+void Desktop::drag(Point from, Point to) const {
+  point_at(from);
+  XTestFakeButtonEvent(x_->display, 1, True, CurrentTime);
+  point_at({(from[0] + to[0]) / 2, (from[1] + to[1]) / 2});
+  point_at(to);
+  XTestFakeButtonEvent(x_->display, 1, False, CurrentTime);
+  XSync(x_->display, False);
+}
+
+void Desktop::move(Point corner) const {
+  XMoveWindow(x_->display, x_->window(), corner[0], corner[1]);
   XSync(x_->display, False);
 }
 

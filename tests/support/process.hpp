@@ -38,6 +38,7 @@ class Process {
   Process& operator=(const Process&) = delete;
 
   void signal(int number) const;
+  [[nodiscard]] int id() const { return id_; }
   bool running();
   /// The exit status, or 128 plus a signal. Throws if it does not end.
   int wait();

@@ -8,6 +8,7 @@ namespace loom::test {
 std::unique_ptr<Process> Rig::launch(std::vector<std::string> command,
                                      std::vector<std::string> environment) const {
   environment.push_back("PIXELLOOM_ENDPOINT=" + endpoint);
+  environment.push_back("XDG_STATE_HOME=" + folder / "state");
   return std::make_unique<Process>(std::move(command), environment);
 }
 

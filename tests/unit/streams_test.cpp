@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "renderer/selection.hpp"
 #include "renderer/ui/status_line.hpp"
 #include "schema/limits.hpp"
 #include "tests/support/networks.hpp"
@@ -47,7 +46,8 @@ TEST_F(StreamTable, TheRunThatStartedLastOwnsTheNameWhicheverArrivesLast) {
   update(2, "a", 60);
   EXPECT_THAT(ids(), testing::ElementsAre(1, 2));
   streams.disconnect("2");
-  EXPECT_THAT(ids(), testing::ElementsAre(1));
+  EXPECT_EQ(find_run(streams.list(), "a")->id, 1);
+  EXPECT_EQ(find_run(streams.list(), "0000000000000002")->id, 2);
 }
 
 TEST_F(StreamTable, SilenceEndsARunButKeepsItsWeights) {
@@ -65,30 +65,13 @@ TEST_F(StreamTable, WhenFullOnlyEndedRunsMakeRoom) {
   EXPECT_THAT(ids(), AllOf(testing::Contains(999), testing::Not(testing::Contains(5))));
 }
 
-TEST_F(StreamTable, AChosenStreamStaysWhenAnotherStarts) {
-  update(1, "a");
-  update(2, "b");
-  Selection selection(View::Auto);
-  const auto shown = [&] { return selection.run(streams).value_or(loom::Run{}).name; };
-  EXPECT_EQ(shown(), "b");
-  selection.next_stream(streams);
-  update(3, "c");
-  EXPECT_EQ(shown(), "a");
-}
-
 std::string all_text(const StatusFacts& facts, Clock::time_point now) {
   const StatusText text = status_text(facts, now);
   std::string joined;
-  for (const auto& phrases : {text.lines[0], text.lines[1], text.notices}) {
+  for (const auto& phrases : {text.lines[0], text.lines[1], text.banners}) {
     for (const Phrase& phrase : phrases) joined += phrase.text + "|";
   }
   return joined;
-}
-
-TEST(StatusLine, SaysHowToStartAPublisherOnThisEndpoint) {
-  StatusFacts facts;
-  facts.endpoint = "ipc:///tmp/mine";
-  EXPECT_THAT(all_text(facts, {}), HasSubstr("loom-publisher demo --endpoint ipc:///tmp/mine"));
 }
 
 TEST(StatusLine, DescribesThePictureOnTheScreen) {
@@ -98,16 +81,17 @@ TEST(StatusLine, DescribesThePictureOnTheScreen) {
   StatusFacts facts;
   facts.device = "Card";
   facts.sharing = true;
-  facts.shown = Painting{.scene = {snapshot, View::Rgb, {}}, .backend = Backend::mma, .kernel_ms = 0.25};
+  facts.exhibit.painting = std::make_shared<Painting>(Scene{snapshot, View::Rgb, {}}, Backend::mma, 0.25);
   loom::Run& run = facts.run.emplace();
-  run.name = "policy";
+  facts.label = "policy";
   EXPECT_EQ(all_text(facts, snapshot->published + 3500ms),
-            "policy|step 42|age 3 s|live|%s {} 0.5|rgb (V)|kernel 0.25 ms (mma)|CL/GL shared|Card|");
+            "live|policy|step 42|age 3 s|%s {} 0.5|kernel 0.25 ms (mma)|CL/GL shared|Card|");
 
   run.connection = Connection::lost;
   snapshot->doubt = "it changed";
-  EXPECT_THAT(all_text(facts, snapshot->published + 150s),
-              AllOf(HasSubstr("age 2 min|stale"), HasSubstr("untrusted: it changed")));
+  EXPECT_THAT(
+      all_text(facts, snapshot->published + 150s),
+      AllOf(HasSubstr("stale: publisher lost|policy|step 42|age 2 min"), HasSubstr("untrusted: it changed")));
   EXPECT_EQ(next_age_change(snapshot->published, snapshot->published + 150s), snapshot->published + 180s);
 }
 
