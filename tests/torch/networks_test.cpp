@@ -11,7 +11,7 @@ using Networks = Watched;
 TEST_F(Networks, PixelsInTheRealWindowAreThoseOfForward) {
   const auto desktop = Desktop::open();
   if (!desktop) GTEST_SKIP() << "there is no Xvfb to open a window on";
-  rig.start({"--size", "150x144"}, desktop->environment());
+  rig.start({"--size", "150x128"}, desktop->environment());
   nn::Sequential model(nn::Linear(2, 40), nn::Functional([](const Tensor& x) { return torch::sin(5 * x); }),
                        nn::Linear(40, 33), nn::ReLU(), nn::Linear(33, 7), nn::Tanh(), nn::Linear(7, 3),
                        nn::Sigmoid());
