@@ -16,11 +16,11 @@ FrameLoop::FrameLoop(const RendererOptions& options, Parts parts)
       parts_(parts),
       session_(parts.streams, parts.settings != nullptr ? parts.settings->saved() : Settings{},
                options.view) {
+  session_.budget = options.budget.value_or(session_.budget);
   // With no window to keep pace with, every update is painted as it comes. Only the loom view needs a clock.
   const Seconds frame_time = parts.window != nullptr ? parts.window->frame_time() : Seconds(0);
   if (!options.only_records())
-    gallery_ = std::make_unique<Gallery>(studio(), frame_time,
-                                         [this](const Painting* painting) { on_painted(painting); });
+    gallery_ = std::make_unique<Gallery>(studio(), frame_time, std::bind_front(&FrameLoop::on_painted, this));
   if (parts.window != nullptr)
     display_ = std::make_unique<Display>(*parts.window, studio(), *gallery_, parts.controls);
   if (!options.record.path.empty())
@@ -66,10 +66,10 @@ Receiver::Handlers FrameLoop::handlers() {
               }};
 }
 
-void FrameLoop::on_painted(const Painting* painting) {
+void FrameLoop::on_painted(const Painting* painting, Clock::time_point ready) {
   if (painting != nullptr) {
     ++frames_;
-    parts_.streams.mark_drawn(painting->scene.snapshot, painting->kernel_ms);
+    parts_.streams.mark_drawn(painting->scene.snapshot, painting->kernel_ms, ready);
     if (receiver_) receiver_->send_credits_soon();
   }
   parts_.controls.wake();
@@ -85,6 +85,7 @@ void FrameLoop::run() {
     const Inbox inbox = parts_.controls.wait_until(std::min(due, end));
     due = session_.refresh(Clock::now());
     apply(inbox);
+    if (gallery_) due = std::min(due, share_the_device(Clock::now()));
     gather_facts();
     if (display_) {
       due = std::min({due, display_->draw(inbox, session_, facts_),
@@ -96,6 +97,25 @@ void FrameLoop::run() {
   }
   if (parts_.settings != nullptr) parts_.settings->save(session_.settings(), Clock::time_point::max());
   spdlog::info("stopped after {} frames", frames_.load());
+}
+
+/// Returns when the trainers count as idle, if they send nothing more.
+Clock::time_point FrameLoop::share_the_device(Clock::time_point now) {
+  constexpr std::chrono::seconds idle_after{10};
+  Clock::time_point training_until;
+  double load = 0;
+  for (const Run& run : session_.runs()) {
+    if (run.presence != Presence::live || now - run.snapshot->published >= idle_after) continue;
+    training_until = std::max(training_until, run.snapshot->published + idle_after);
+    load += run.load;
+  }
+  const Device& device = studio().compute.device;
+  facts_.budget = session_.budget;
+  facts_.share.reset();
+  if (training_until > now)
+    facts_.share = device.gpu ? session_.budget : Budget::share_of_cpu(session_.budget, load, device.units);
+  gallery_->set_budget(facts_.share);
+  return facts_.share ? training_until : Clock::time_point::max();
 }
 
 void FrameLoop::apply(const Inbox& inbox) {

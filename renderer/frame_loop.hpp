@@ -27,7 +27,8 @@ class FrameLoop {
  private:
   Studio& studio();
   Receiver::Handlers handlers();
-  void on_painted(const Painting* painting);
+  void on_painted(const Painting* painting, Clock::time_point ready);
+  Clock::time_point share_the_device(Clock::time_point now);
   void apply(const Inbox& inbox);
   void add_screenshot(const std::string& peer, const ScreenshotRequest& request);
   void gather_facts();

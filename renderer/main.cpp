@@ -81,6 +81,9 @@ void add_renderer_options(CLI::App& app, RendererOptions& options) {
   add_number(
       app, "--max-seconds", {0, 1e9}, [&](double seconds) { options.max_seconds = seconds; },
       "Stop this long after becoming ready");
+  add_number(
+      app, "--budget", {0.1, 100}, [&](double percent) { options.budget = percent / 100; },
+      "Percent of the device's time that following a trainer may take (default: 5)");
   add_recording_options(app, options);
 }
 

@@ -25,7 +25,8 @@ void run_renderer(const RendererOptions& options) {
   const Endpoint endpoint(options.endpoint);
   const std::unique_ptr<EndpointClaim> claim = claim_endpoint(options, endpoint);
   if (!options.record.path.empty()) check_destination(options.record);
-  Streams streams({options.history_bytes, Seconds(std::min(0.1, 1 / options.record.rate))});
+  Streams streams({options.history_bytes, std::chrono::duration_cast<Clock::duration>(
+                                              Seconds(std::min(0.1, 1 / options.record.rate)))});
   if (!options.replay.empty()) {
     for (RecordedRun& run : open_recording(options.replay))
       streams.adopt(std::move(run.name), std::move(run.past));

@@ -20,6 +20,8 @@ struct RendererOptions {
   bool headless = false;
   bool share = true;
   std::optional<double> max_seconds;
+  /// See Budget.
+  std::optional<double> budget;
   std::size_t history_bytes = StreamOptions{}.history_bytes;
   RecordOptions record;
   std::filesystem::path replay;

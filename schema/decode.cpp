@@ -41,6 +41,7 @@ auto unpack(const Table* table) {
 Sender read_sender(const wire::Sender* sender) {
   validate_name(sender->name()->string_view(), "the stream's name");
   read_age(sender->run_age());
+  if (!(sender->load() >= 0)) fail(Fault::Invalid, "{} cores is no load", sender->load());
   return unpack(sender);
 }
 

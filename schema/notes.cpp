@@ -1,6 +1,7 @@
 #include "schema/notes.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <span>
 
@@ -36,7 +37,9 @@ void Curve::add(Sample sample, std::size_t capacity) {
     const std::span<const Sample> recent = std::span(samples).last(capacity / 4);
     std::span<const Sample> older = std::span(samples).first(samples.size() - recent.size()).subspan(1);
     const std::uint64_t start = samples[0].sequence;
-    const std::uint64_t length = (older.back().sequence - start) / (capacity / 6) + 1;
+    // Stretches only ever merge in pairs. Borders that slid would wear holes into the curve.
+    const std::uint64_t length =
+        std::bit_ceil(std::min(std::uint64_t{1} << 62, (older.back().sequence - start) / (capacity / 6) + 1));
     Sample* end = &samples[1];
     while (!older.empty()) {
       const auto stretch_of = [&](const Sample& each) { return (each.sequence - start) / length; };

@@ -191,6 +191,8 @@ bool Connection::send_part(zmq::message_t bytes, const Holding& brings) {
 }
 
 bool Connection::send_hello() {
+  if (const Clock::time_point now = Clock::now(); now - metered_ >= hello_interval)
+    load_ = static_cast<float>(cpu_.take() / (now - std::exchange(metered_, now)));
   const Hello hello{next_sender()};
   if (!send(encode(hello))) return false;
   if (hello.sender.closing && goodbye_ == 0) goodbye_ = serial_;
@@ -212,6 +214,7 @@ Sender Connection::next_sender() const {
   head.serial = serial_ + 1;
   head.sequence = run_.outbox.publishes();
   head.closing = closing_;
+  head.load = load_;
   return head;
 }
 

@@ -7,6 +7,7 @@
 
 #include "pixelloom/pixelloom.h"
 #include "publisher/core/outbox.hpp"
+#include "schema/cpu_meter.hpp"
 #include "schema/endpoint.hpp"
 #include "schema/waker.hpp"
 
@@ -71,6 +72,9 @@ class Connection {
   zmq::monitor_t disconnections_;
   Waker waker_;
   Clock::time_point next_hello_;
+  CpuMeter cpu_;
+  Clock::time_point metered_ = Clock::now();
+  float load_ = 0;
   /// Serials: the last sent, the last answered, the least that a credit must echo, and the goodbye's.
   std::uint64_t serial_ = 0;
   std::uint64_t answered_ = 0;

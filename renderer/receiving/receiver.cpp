@@ -43,27 +43,18 @@ void Receiver::reply(std::string peer, zmq::message_t message) {
   waker_.wake();
 }
 
-void Receiver::send_credits_soon() {
-  credits_wanted_ = true;
-  waker_.wake();
-}
-
 void Receiver::run(const std::stop_token& stop) {
-  Clock::time_point next_credits;
-  const auto credit_interval =
-      std::chrono::duration_cast<Clock::duration>(streams_.options().undrawn_interval / 2);
-  bool any_live = false;
+  using std::chrono::milliseconds;
   while (!stop.stop_requested()) {
-    const auto until_credits =
-        std::chrono::ceil<std::chrono::milliseconds>(std::max(next_credits - Clock::now(), {}));
-    waker_.wait(socket_, ZMQ_POLLIN, any_live ? until_credits : std::chrono::milliseconds(-1));
+    const Clock::time_point due = streams_.credits_due();
+    waker_.wait(socket_, ZMQ_POLLIN,
+                due == Clock::time_point::max()
+                    ? milliseconds(-1)
+                    : std::chrono::ceil<milliseconds>(std::max(due - Clock::now(), {})));
     try {
-      any_live = receive_one() || any_live;
+      receive_one();
       send_replies();
-      if (credits_wanted_.exchange(false) || Clock::now() >= next_credits) {
-        any_live = send_credits();
-        next_credits = Clock::now() + credit_interval;
-      }
+      send_credits(false);
     } catch (const std::exception& error) {
       spdlog::error("a message was dropped: {}", error.what());
     }
@@ -71,10 +62,10 @@ void Receiver::run(const std::stop_token& stop) {
   }
 }
 
-bool Receiver::receive_one() {
+void Receiver::receive_one() {
   zmq::message_t peer;
   zmq::message_t bytes;
-  if (!socket_.recv(peer, zmq::recv_flags::dontwait) || !socket_.recv(bytes)) return false;
+  if (!socket_.recv(peer, zmq::recv_flags::dontwait) || !socket_.recv(bytes)) return;
   try {
     if (bytes.more()) {
       while (bytes.more() && socket_.recv(bytes)) {
@@ -85,7 +76,6 @@ bool Receiver::receive_one() {
   } catch (const Error& error) {
     reject(peer.to_string(), error);
   }
-  return true;
 }
 
 void Receiver::handle(const std::string& peer, Message message) {
@@ -96,7 +86,7 @@ void Receiver::handle(const std::string& peer, Message message) {
   } else if (const auto* hello = std::get_if<Hello>(&message)) {
     send(peer, encode(streams_.hello(peer, hello->sender, Clock::now())));
   } else if (std::holds_alternative<StatusRequest>(message)) {
-    send_credits();  // So that a publisher that has just ended is not reported as connected.
+    send_credits(true);  // So that a publisher that has just ended is not reported as connected.
     Status status;
     status.json = handlers_.status(rejected_);
     send(peer, encode(status));
@@ -135,10 +125,8 @@ void Receiver::send_replies() {
   for (auto& [peer, message] : replies) send(peer, std::move(message));
 }
 
-bool Receiver::send_credits() {
-  const auto credits = streams_.credits(Clock::now());
-  for (const auto& [peer, credit] : credits) send(peer, encode(credit));
-  return !credits.empty();
+void Receiver::send_credits(bool to_all) {
+  for (const auto& [peer, credit] : streams_.credits(Clock::now(), to_all)) send(peer, encode(credit));
 }
 
 }  // namespace loom

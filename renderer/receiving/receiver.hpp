@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <functional>
 #include <thread>
 
@@ -28,17 +27,17 @@ class Receiver {
 
   /// For other threads.
   void reply(std::string peer, zmq::message_t message);
-  void send_credits_soon();
+  void send_credits_soon() { waker_.wake(); }
 
  private:
   void run(const std::stop_token& stop);
-  bool receive_one();
+  void receive_one();
   void handle(const std::string& peer, Message message);
   void reject(const std::string& peer, const Error& error);
   void send(const std::string& peer, zmq::message_t message);
   void send_replies();
-  /// Sending is also how a dead peer is found. Returns whether any run was live.
-  bool send_credits();
+  /// Sending is also how a dead peer is found.
+  void send_credits(bool to_all);
 
   Streams& streams_;
   Handlers handlers_;
@@ -47,7 +46,7 @@ class Receiver {
   Waker waker_;
   std::mutex mutex_;
   std::vector<std::pair<std::string, zmq::message_t>> replies_;
-  std::atomic<bool> credits_wanted_ = false;
+
   std::uint64_t rejected_ = 0;
   Clock::time_point next_log_;
   std::jthread thread_;

@@ -8,6 +8,7 @@ namespace loom {
 namespace {
 
 constexpr std::chrono::seconds silence{2};
+constexpr std::chrono::milliseconds reminder{100};
 
 std::size_t bytes_of(const Snapshot& snapshot) { return snapshot.weights.size() * sizeof(float); }
 
@@ -19,21 +20,21 @@ std::size_t bytes_of(const Notes& notes) {
 }  // namespace
 
 void Streams::hear(Entry& run, const std::string& peer, const Sender& sender, Clock::time_point now) {
-  news_ = news_ || run.connection != Connection::live;
-  run.connection = Connection::live;
+  news_ = news_ || run.presence != Presence::live;
+  run.presence = Presence::live;
   run.peer = peer;
   run.heard = now;
   run.serial = sender.serial;
   run.closing = sender.closing;
+  run.load = sender.load;
 }
 
 Credit Streams::credit_for(const Entry& run, Clock::time_point now) const {
-  return {
-      .renderer = renderer_,
-      .serial = run.serial,
-      .sequence = run.snapshot ? run.snapshot->sequence : 0,
-      .open = !run.snapshot || run.drawn || run.closing || now - run.received >= options_.undrawn_interval,
-      .held = run.held};
+  return {.renderer = renderer_,
+          .serial = run.serial,
+          .sequence = run.snapshot ? run.snapshot->sequence : 0,
+          .open = run.closing || now >= run.opens,
+          .held = run.held};
 }
 
 Credit Streams::hello(const std::string& peer, const Sender& sender, Clock::time_point now) {
@@ -90,8 +91,7 @@ Credit Streams::update(const std::string& peer, const NotesUpdate& update, Clock
 }
 
 void Streams::grown(Entry& run, Clock::time_point now) {
-  run.received = now;
-  run.drawn = false;
+  run.opens = now + options_.undrawn_interval;
   run.bytes = run.past.bytes();
   ++run.version;
   news_ = true;
@@ -104,7 +104,7 @@ void Streams::adopt(std::string name, Past past) {
   run.snapshot = past.snapshots.back().get();
   run.id = run.snapshot->run;
   if (const auto broken = past.first_broken()) run.broken = past.snapshots[*broken].get();
-  run.connection = Connection::recorded;
+  run.presence = Presence::recorded;
   run.updates = past.snapshots.size();
   run.started = past.snapshots.front().get()->published;
   run.heard = run.snapshot->published;
@@ -123,8 +123,7 @@ void Streams::adopt(std::string name, Past past) {
 bool Streams::drop_oldest_ended(std::uint64_t spared) {
   const Entry* oldest = nullptr;
   for (const auto& [id, run] : runs_) {
-    if (id != spared && run.connection != Connection::live &&
-        (oldest == nullptr || run.heard < oldest->heard))
+    if (id != spared && run.presence != Presence::live && (oldest == nullptr || run.heard < oldest->heard))
       oldest = &run;
   }
   if (oldest == nullptr) return false;
@@ -152,7 +151,7 @@ void Streams::keep_history_in_bounds(std::uint64_t spared) {
     std::vector<Entry*> largest_first;
     for (auto& [id, run] : runs_) {
       total += run.bytes;
-      if (run.connection != Connection::recorded) largest_first.push_back(&run);
+      if (run.presence != Presence::recorded) largest_first.push_back(&run);
     }
     if (total <= options_.history_bytes) return;
     std::ranges::sort(largest_first, std::greater{}, &Entry::bytes);
@@ -167,18 +166,23 @@ void Streams::keep_history_in_bounds(std::uint64_t spared) {
 }
 
 void Streams::end(Entry& run) {
-  run.connection = run.closing ? Connection::closed : Connection::lost;
+  run.presence = run.closing ? Presence::closed : Presence::lost;
   news_ = true;
   spdlog::info("stream {:?} {} at step {}", run.name, run.closing ? "closed" : "was lost",
                run.snapshot->step);
 }
 
-std::vector<std::pair<std::string, Credit>> Streams::credits(Clock::time_point now) {
+std::vector<std::pair<std::string, Credit>> Streams::credits(Clock::time_point now, bool to_all) {
   const std::scoped_lock lock(mutex_);
   std::vector<std::pair<std::string, Credit>> result;
   for (auto& [id, run] : runs_) {
-    if (run.connection == Connection::live && now - run.heard > silence) end(run);
-    if (run.connection == Connection::live) result.emplace_back(run.peer, credit_for(run, now));
+    if (run.presence == Presence::live && now - run.heard > silence) end(run);
+    const Credit credit = credit_for(run, now);
+    // With many runs, each frame would otherwise cost a message to every one.
+    const bool is_news = credit.open && run.credited < run.opens;
+    if (run.presence != Presence::live || !(to_all || is_news || now - run.credited >= reminder)) continue;
+    run.credited = now;
+    result.emplace_back(run.peer, credit);
   }
   return result;
 }
@@ -186,17 +190,28 @@ std::vector<std::pair<std::string, Credit>> Streams::credits(Clock::time_point n
 void Streams::disconnect(const std::string& peer) {
   const std::scoped_lock lock(mutex_);
   for (auto& [id, run] : runs_) {
-    if (run.peer == peer && run.connection == Connection::live) end(run);
+    if (run.peer == peer && run.presence == Presence::live) end(run);
   }
 }
 
-void Streams::mark_drawn(const std::shared_ptr<const Snapshot>& snapshot, double kernel_ms) {
+void Streams::mark_drawn(const std::shared_ptr<const Snapshot>& snapshot, double kernel_ms,
+                         Clock::time_point ready) {
   const std::scoped_lock lock(mutex_);
   const auto found = runs_.find(snapshot->run);
   if (found == runs_.end()) return;
   Entry& run = found->second;
   run.kernel_ms = kernel_ms;
-  run.drawn = run.drawn || run.snapshot == snapshot;
+  if (run.snapshot == snapshot) run.opens = std::min(run.opens, std::max(ready, Clock::now()));
+}
+
+Clock::time_point Streams::credits_due() const {
+  const std::scoped_lock lock(mutex_);
+  Clock::time_point next = Clock::time_point::max();
+  for (const auto& [id, run] : runs_) {
+    if (run.presence == Presence::live)
+      next = std::min({next, run.credited + reminder, run.credited < run.opens ? run.opens : next});
+  }
+  return next;
 }
 
 std::vector<Run> Streams::list() const {

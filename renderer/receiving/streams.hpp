@@ -10,7 +10,7 @@
 
 namespace loom {
 
-enum class Connection : std::uint8_t { live, closed, lost, recorded };
+enum class Presence : std::uint8_t { live, closed, lost, recorded };
 
 /// One watch of one publisher, as it stands now. Cheap to copy.
 struct Run {
@@ -20,19 +20,21 @@ struct Run {
   std::shared_ptr<const Snapshot> snapshot;
   /// The first with weights that are not finite.
   std::shared_ptr<const Snapshot> broken;
-  Connection connection = Connection::live;
+  Presence presence = Presence::live;
   std::uint64_t updates = 0;
   /// Changes whenever its past does.
   std::uint64_t version = 0;
   std::optional<double> kernel_ms;
   Clock::time_point started;
+  /// See Sender in pixelloom.fbs.
+  double load = 0;
 };
 
 struct StreamOptions {
   /// For all the runs together.
   std::size_t history_bytes = 512 * limits::mebi;
   /// A run that is not on the screen, or is behind a slow frame, still updates this often.
-  Seconds undrawn_interval{0.1};
+  Clock::duration undrawn_interval = std::chrono::milliseconds(100);
 };
 
 /// Every run and its past. Safe to use from any thread.
@@ -47,10 +49,14 @@ class Streams {
   /// Adds a run of a recording.
   void adopt(std::string name, Past past);
 
-  /// A credit for each live run and its peer. Runs that have gone silent stop being live.
-  std::vector<std::pair<std::string, Credit>> credits(Clock::time_point now);
+  /// The credits that are due, or one for every live run, each with its peer. Runs that have gone silent stop
+  /// being live.
+  std::vector<std::pair<std::string, Credit>> credits(Clock::time_point now, bool to_all = true);
+  [[nodiscard]] Clock::time_point credits_due() const;
   void disconnect(const std::string& peer);
-  void mark_drawn(const std::shared_ptr<const Snapshot>& snapshot, double kernel_ms);
+  /// A newer snapshot is welcome from `ready` on. Until then, one would only grow old.
+  void mark_drawn(const std::shared_ptr<const Snapshot>& snapshot, double kernel_ms,
+                  Clock::time_point ready = {});
 
   /// The most recently started first.
   [[nodiscard]] std::vector<Run> list() const;
@@ -62,7 +68,6 @@ class Streams {
   }
   /// Whether anything has changed since the last call.
   bool take_news();
-  [[nodiscard]] const StreamOptions& options() const { return options_; }
 
  private:
   struct Entry : Run {
@@ -72,11 +77,11 @@ class Streams {
     /// ZeroMQ's routing id.
     std::string peer;
     Clock::time_point heard;
-    Clock::time_point received;
+    /// When a newer snapshot is welcome.
+    Clock::time_point opens;
+    Clock::time_point credited;
     std::uint64_t serial = 0;
     bool closing = false;
-    /// Whether the snapshot has been drawn, so that a newer one is welcome.
-    bool drawn = false;
   };
 
   void hear(Entry& run, const std::string& peer, const Sender& sender, Clock::time_point now);

@@ -131,7 +131,7 @@ void go_home(Session& session) {
 void play_or_pause(Session& session) {
   Cursor& cursor = session.cursor;
   const Run& run = session.run();
-  const bool live = run.connection == Connection::live;
+  const bool live = run.presence == Presence::live;
   if (cursor.playing() || (live && !cursor.paused())) {
     cursor.pause(run);
   } else if (live && session.sight().moment.snapshot == run.snapshot) {

@@ -111,6 +111,11 @@ void zoom_interface(const Press& p) {
   zoom = p.key == 2 ? 1 : std::clamp(zoom + 0.125 * p.direction(), interface_zooms.low, interface_zooms.high);
 }
 
+void next_budget(const Press& p) {
+  double& budget = p.session.budget;
+  budget = std::clamp(round_step(budget * (p.direction() > 0 ? 1.5 : 0.3)), 0.01, 1.0);
+}
+
 std::vector<Command> make_commands() {
   using P = const Press&;
   return {
@@ -176,6 +181,7 @@ std::vector<Command> make_commands() {
       {"Window", {"F4"}, "Plots", toggle_panel<&Panels::plots>, false},
       {"Window", {"z"}, "The picture alone", toggle_panel<&Panels::bare>, false},
       {"Window", {"Ctrl++", "Ctrl+-", "Ctrl+0"}, "Size of the interface", zoom_interface, false},
+      {"Window", {"i", "I"}, "A larger or smaller budget", next_budget, false},
       {"Window", {"?", "F1"}, "This list", [](P p) { p.session.help = !p.session.help; }, false},
   };
 }

@@ -79,7 +79,7 @@ Clock::time_point Cursor::advance(const Run& run, Clock::time_point now) {
     seek(run, [&](const Past& past, std::size_t current) {
       // A live run gains snapshots about twice as fast as they play, so the cursor must gain on it.
       const std::size_t next =
-          current + past.snapshots.size() / most_frames + (run.connection == Connection::live ? 3 : 1);
+          current + past.snapshots.size() / most_frames + (run.presence == Presence::live ? 3 : 1);
       ended = next + 1 >= past.snapshots.size();
       return next;
     });

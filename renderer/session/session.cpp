@@ -30,6 +30,7 @@ Session::Session(const Streams& all, Settings remembered, View view)
       cursor(all),
       panels(remembered.panels),
       window(remembered.window),
+      budget(remembered.budget),
       view_(view),
       chosen_name_(std::move(remembered.stream)),
       looks_(std::move(remembered.looks)) {
@@ -93,9 +94,9 @@ std::vector<const Run*> Session::current_runs() const {
   std::vector<const Run*> current;
   for (const Run& run : runs_) {
     const auto takes_over = [&](const Run& other) {
-      return other.name == run.name && other.started > run.snapshot->published;
+      return other.name == run.name && other.started > std::max(run.started, run.snapshot->published);
     };
-    if (run.connection == Connection::live || run.id == run_.id || std::ranges::none_of(runs_, takes_over))
+    if (run.presence == Presence::live || run.id == run_.id || std::ranges::none_of(runs_, takes_over))
       current.push_back(&run);
   }
   return current;
@@ -126,7 +127,7 @@ void Session::step_run(int direction) {
 
 Settings Session::settings() const {
   constexpr std::size_t most_looks = 1024;
-  Settings settings{window, panels, chosen_name_, looks_};
+  Settings settings{window, panels, chosen_name_, looks_, budget};
   if (settings.looks.size() >= most_looks) {
     std::erase_if(settings.looks,
                   [&](const auto& each) { return std::ranges::count(runs_, each.first, &Run::name) == 0; });

@@ -39,6 +39,8 @@ class Session {
   Cursor cursor;
   Panels panels;
   Placement window;
+  /// See Budget.
+  double budget;
   bool help = false;
   /// The input that the keys move.
   std::uint32_t chosen_input = 0;

@@ -29,13 +29,14 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Look, view, viewport, style, cam
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Placement, position, size, maximised)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Panels, streams, inspector, plots, grid, bare, log_scale,
                                                 zoom)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Settings, window, panels, stream, looks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Settings, window, panels, stream, looks, budget)
 
 namespace {
 
 void check(const Settings& settings) {
   if (settings.window.size) validate(*settings.window.size);
-  bool sound = settings.panels.zoom >= interface_zooms.low && settings.panels.zoom <= interface_zooms.high;
+  bool sound = settings.panels.zoom >= interface_zooms.low && settings.panels.zoom <= interface_zooms.high &&
+               settings.budget >= 0.001 && settings.budget <= 1;
   for (const auto& [name, look] : settings.looks) {
     sound = sound && look.view <= View::MAX &&
             static_cast<std::size_t>(look.style.palette) < palette_names.size() && look.camera.zoom > 0;

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "renderer/session/look.hpp"
+#include "renderer/views/budget.hpp"
 
 namespace loom {
 
@@ -37,6 +38,7 @@ struct Settings {
   std::string stream;
   /// By the stream's name. The grid's has the empty name.
   std::map<std::string, Look> looks;
+  double budget = Budget::default_share;
   bool operator==(const Settings&) const = default;
 };
 

@@ -44,9 +44,9 @@ void draw_caption(const Session& session, const Run& run, const Exhibit& exhibit
     write(caption, std::format("{}", exhibit.painting->scene.snapshot->step),
           {colours::quiet, Face::small, 1});
   write(caption, label,
-        {troubled                             ? colours::bad
-         : run.connection == Connection::live ? colours::text
-                                              : colours::quiet,
+        {troubled                         ? colours::bad
+         : run.presence == Presence::live ? colours::text
+                                          : colours::quiet,
          Face::small});
 }
 

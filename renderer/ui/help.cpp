@@ -27,7 +27,7 @@ void write_row(std::string_view keys, std::string_view description) {
 
 void draw_help(Ui& ui, Box screen) {
   const Box box = screen.inset(std::max(0.0F, std::floor(screen.width() - px(900)) / 2),
-                               std::max(0.0F, std::floor(screen.height() - px(550)) / 2));
+                               std::max(0.0F, std::floor(screen.height() - px(570)) / 2));
   ImGui::SetNextWindowPos(box.min());
   ImGui::SetNextWindowSize({box.width(), box.height()});
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {px(24), px(8)});

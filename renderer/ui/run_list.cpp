@@ -24,7 +24,7 @@ void draw_run_list(Ui& ui, Box box) {
                                    run.broken ? ", with weights that are not finite" : ""));
     Box row = Box::of_last_item().inset(px(4), 0);
     ui.place("run " + run_id_text(run.id), row);
-    const bool live = run.connection == Connection::live;
+    const bool live = run.presence == Presence::live;
     dot(row.cut_left(px(16)).at(0.3, 0.5), run.broken ? colours::bad : live ? colours::good : colours::faint);
     row.cut_right(write(row, std::to_string(run.snapshot->step), {colours::quiet, Face::small, 1}) + px(8));
     write(row, label, {live || focused ? colours::text : colours::quiet});

@@ -30,11 +30,11 @@ std::vector<Phrase> stream_line(const StatusFacts& facts, const Run& run, const 
 }  // namespace
 
 Phrase connection_phrase(const Run& run) {
-  switch (run.connection) {
-    case Connection::live: return {"live", Tone::good};
-    case Connection::closed: return {"stale: publisher finished", Tone::warning};
-    case Connection::lost: return {"stale: publisher lost", Tone::warning};
-    case Connection::recorded: break;
+  switch (run.presence) {
+    case Presence::live: return {"live", Tone::good};
+    case Presence::closed: return {"stale: publisher finished", Tone::warning};
+    case Presence::lost: return {"stale: publisher lost", Tone::warning};
+    case Presence::recorded: break;
   }
   return {"recording", Tone::quiet};
 }
@@ -63,6 +63,7 @@ StatusText status_text(const StatusFacts& facts, Clock::time_point now) {
     if (!facts.recording->problem.empty())
       text.banners.push_back({"Recording: " + one_line(facts.recording->problem), Tone::bad});
   }
+  device.push_back({std::format("budget {:g}%", 100 * facts.budget), Tone::quiet});
   device.push_back({facts.sharing ? "CL/GL shared" : "CL/GL copy", Tone::quiet});
   device.push_back({facts.device, Tone::quiet});
   if (!exhibit.problem.empty())

@@ -33,6 +33,9 @@ struct StatusFacts {
   std::optional<Run> run;
   std::string label;
   bool paused = false;
+  /// As chosen, and as it is while somebody trains. See Budget.
+  double budget = Budget::default_share;
+  std::optional<double> share;
   /// Why a snapshot of a recording cannot be read.
   std::string unreadable;
   std::optional<Recorder::State> recording;

@@ -7,8 +7,7 @@ namespace {
 
 void draw_play_button(Ui& ui, Box box) {
   const Cursor& cursor = ui.session.cursor;
-  const bool moving =
-      cursor.playing() || (!cursor.paused() && ui.session.run().connection == Connection::live);
+  const bool moving = cursor.playing() || (!cursor.paused() && ui.session.run().presence == Presence::live);
   if (touch_area("play", box)) play_or_pause(ui.session);
   hint_for_last_item(moving ? "Pause (Space)" : "Play (Space)");
   ui.place("play", box);

@@ -9,8 +9,8 @@ namespace {
 constexpr std::chrono::milliseconds rest{150};
 constexpr std::chrono::microseconds loom_frame_time{16667};
 /// How long all the slots together may take: while the user waits, and to follow new weights.
-constexpr Seconds steered_budget{0.025};
-constexpr Seconds following_budget{0.25};
+constexpr Seconds steered_time{0.025};
+constexpr Seconds following_time{0.25};
 
 bool evaluates_each_pixel(const Scene& scene) {
   return !scene.plots_curves() && !scene.shows_all_units() && scene.view != View::Target;
@@ -18,7 +18,7 @@ bool evaluates_each_pixel(const Scene& scene) {
 
 }  // namespace
 
-Gallery::Gallery(Studio& studio, Seconds frame_time, std::function<void(const Painting*)> on_change)
+Gallery::Gallery(Studio& studio, Seconds frame_time, OnChange on_change)
     : painter_(studio.painter()),
       frame_time_(std::chrono::duration_cast<Clock::duration>(frame_time)),
       on_change_(std::move(on_change)),
@@ -34,10 +34,19 @@ void Gallery::want(const std::map<Slot, Scene>& scenes, bool steered) {
     if (easel.wanted == scene) continue;
     if (easel.wanted.snapshot && easel.wanted.network().graph.work() != scene.network().graph.work())
       easel.seconds_per_pixel = 0;
+    if (easel.wanted.snapshot && easel.wanted.snapshot->run != scene.snapshot->run) easel.held_until = {};
     easel.wanted = scene;
     easel.steered = easel.steered || steered;
     news_ = true;
   }
+  if (news_) changed_.notify_one();
+}
+
+void Gallery::set_budget(std::optional<double> share) {
+  const std::scoped_lock lock(mutex_);
+  const bool held = budget_.share().has_value();
+  budget_.set(share);
+  news_ = news_ || (held && !budget_.share());
   if (news_) changed_.notify_one();
 }
 
@@ -62,6 +71,19 @@ bool Gallery::Easel::moved() const {
 }
 
 Clock::time_point Gallery::due(const Easel& easel) const {
+  return std::max(due_but_for_the_budget(easel),
+                  easel.steered || !budget_.share() ? Clock::time_point{} : easel.held_until);
+}
+
+Seconds Gallery::cost_of(const Painting& painting) {
+  // On a CPU all that this process does competes with the trainer, drawing the window too. A GPU also has
+  // the checks, the colours and the window to do, and has to switch between processes for each.
+  constexpr Seconds around_the_kernel{4e-4};
+  const Device& device = painter_.compute().device;
+  return device.gpu ? Seconds(painting.kernel_ms / 1e3) + around_the_kernel : cpu_.take() / device.units;
+}
+
+Clock::time_point Gallery::due_but_for_the_budget(const Easel& easel) const {
   if (easel.wanted != easel.begun) return easel.steered ? easel.began : easel.began + frame_time_;
   if (easel.moved()) return easel.began + (frame_time_.count() > 0 ? frame_time_ : loom_frame_time);
   const Exhibit& exhibit = easel.exhibit;
@@ -94,8 +116,10 @@ std::uint32_t Gallery::first_grain(const Easel& easel) const {
                           ? easel.seconds_per_pixel
                           : static_cast<double>(scene.network().graph.work()) / multiplications_per_second;
   const double seconds = cost * static_cast<double>(scene.size.pixels() * easels_.size());
-  const double grain =
-      std::ceil(std::sqrt(seconds / (easel.steered ? steered_budget : following_budget).count()));
+  // A small budget makes for coarser pictures before it makes for fewer than one a second.
+  const Seconds allowed =
+      easel.steered ? steered_time : std::min(following_time, Seconds(budget_.share().value_or(1)));
+  const double grain = std::ceil(std::sqrt(seconds / allowed.count()));
   return static_cast<std::uint32_t>(
       std::clamp(grain, 1.0, std::max(1.0, std::min(scene.size.width, scene.size.height) / 4.0)));
 }
@@ -108,7 +132,7 @@ void Gallery::paint(Slot slot, std::unique_lock<std::mutex>& lock, const std::st
   const bool steered = std::exchange(before.steered, false);
   const std::uint64_t built = built_;
   before.began = Clock::now();
-  Exhibit exhibit{before.exhibit.painting, before.exhibit.coarse};
+  Exhibit exhibit{before.exhibit.painting, before.exhibit.finished, before.exhibit.coarse};
 
   Scene scene = whole;
   scene.size = {divide_up(whole.size.width, grain), divide_up(whole.size.height, grain)};
@@ -141,6 +165,10 @@ void Gallery::paint(Slot slot, std::unique_lock<std::mutex>& lock, const std::st
     if (moved && evaluates_each_pixel(scene))
       easel.seconds_per_pixel = painting->kernel_ms / 1e3 / static_cast<double>(scene.size.pixels());
     easel.grain = grain;
+    exhibit.finished = Clock::now();
+    const Seconds cost = cost_of(*painting);
+    if (moved) easel.for_the_user = steered;
+    easel.held_until = easel.for_the_user ? Clock::time_point{} : budget_.spend(cost, exhibit.finished);
     exhibit.coarse = grain > 1;
     exhibit.painting = std::make_shared<const Painting>(*painting);
   } else if (exhibit.compiling ? built != built_ : moved && exhibit.problem.empty()) {
@@ -149,8 +177,9 @@ void Gallery::paint(Slot slot, std::unique_lock<std::mutex>& lock, const std::st
   if (!exhibit.problem.empty() && exhibit.problem != easel.exhibit.problem)
     spdlog::error("cannot draw the network: {}", exhibit.problem);
   if (std::exchange(easel.exhibit, exhibit) == exhibit) return;
+  const Clock::time_point ready = easel.held_until;
   lock.unlock();
-  on_change_(painting ? &*painting : nullptr);
+  on_change_(painting ? &*painting : nullptr, ready);
   lock.lock();
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "renderer/views/budget.hpp"
 #include "renderer/views/studio.hpp"
+#include "schema/cpu_meter.hpp"
 
 namespace loom {
 
@@ -11,6 +13,7 @@ inline constexpr Slot main_slot = 0;
 struct Exhibit {
   /// The last finished picture, which may be of an earlier scene or coarser than was wanted.
   std::shared_ptr<const Painting> painting;
+  Clock::time_point finished = {};
   bool coarse = false;
   bool compiling = false;
   /// Why the wanted scene cannot be painted.
@@ -22,11 +25,16 @@ struct Exhibit {
 /// coarsely first and then ever finer, and one at rest once more in float32.
 class Gallery {
  public:
-  /// `on_change` runs on the gallery's thread, with the picture if there is a new one.
-  Gallery(Studio& studio, Seconds frame_time, std::function<void(const Painting*)> on_change);
+  /// Runs on the gallery's thread, with the picture if there is a new one, and the time at which the next may
+  /// begin.
+  using OnChange = std::function<void(const Painting*, Clock::time_point ready)>;
+
+  Gallery(Studio& studio, Seconds frame_time, OnChange on_change);
 
   /// Replaces all the slots. `steered` says that the user is waiting for the changes.
   void want(const std::map<Slot, Scene>& scenes, bool steered);
+  /// See Budget::set().
+  void set_budget(std::optional<double> share);
   /// Call when the compiler has finished a kernel.
   void look_again();
   [[nodiscard]] Exhibit exhibit(Slot slot) const;
@@ -39,7 +47,11 @@ class Gallery {
     /// The last scene that was begun, at its full size.
     Scene begun;
     Clock::time_point began;
+    /// By the budget.
+    Clock::time_point held_until;
+    /// Whether the user is waiting for the wanted scene, and whether they were for the begun one.
     bool steered = false;
+    bool for_the_user = false;
     /// How many pixels of the wanted size each of the picture's spans.
     std::uint32_t grain = 1;
     /// Zero until a picture of this network has been timed.
@@ -51,16 +63,20 @@ class Gallery {
 
   void run(const std::stop_token& stop);
   [[nodiscard]] Clock::time_point due(const Easel& easel) const;
+  [[nodiscard]] Clock::time_point due_but_for_the_budget(const Easel& easel) const;
+  Seconds cost_of(const Painting& painting);
   [[nodiscard]] std::uint32_t first_grain(const Easel& easel) const;
   void paint(Slot slot, std::unique_lock<std::mutex>& lock, const std::stop_token& stop);
 
   Painter painter_;
   Clock::duration frame_time_;
-  std::function<void(const Painting*)> on_change_;
+  OnChange on_change_;
   const Clock::time_point created_ = Clock::now();
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
   std::map<Slot, Easel> easels_;
+  Budget budget_;
+  CpuMeter cpu_;
   bool news_ = false;
   /// Counts the compiler's kernels, so that none is missed while a scene is being looked at.
   std::uint64_t built_ = 0;

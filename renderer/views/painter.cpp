@@ -206,6 +206,9 @@ void Painter::paint_values(Job& job) {
   } else if (scene.view != View::Surface) {
     colouring_.scalar(field, Tiles::whole(scene.size), {&range, 1}, scene.palette(), scene.style.contours,
                       out);
+  } else if (!std::exchange(made_vertices_, true)) {
+    vertices(
+        job.painting);  // Some drivers compile a kernel at its first launch, which must not be the window's.
   }
 }
 

@@ -62,6 +62,7 @@ class Painter {
   Fields fields_;
   BufferPool pool_;
   cl::Buffer field_;
+  bool made_vertices_ = false;
   /// The field of the pinned step, and the scene that it is of.
   cl::Buffer pinned_field_;
   Scene pinned_scene_;

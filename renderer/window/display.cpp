@@ -93,14 +93,21 @@ Clock::time_point Display::draw(const Inbox& inbox, Session& session, StatusFact
   const bool refocused = std::exchange(focused_slot_, ui.focused_slot) != ui.focused_slot;
   const std::size_t print = print_of(*ImGui::GetDrawData());
   const bool steered = pressing || inbox.surface || ui.steered || session.cursor.paused();
-  dirty_ = pictures_.end_frame(steered) || rendered_print_ != print || dirty_;
+  const bool new_picture = pictures_.end_frame(steered);
+  dirty_ = new_picture || rendered_print_ != print || dirty_;
   rendered_print_ = print;
-  if (dirty_ && (for_the_user || now >= next_render_)) {
+  // Drawing can cost a trainer more than painting does, so on a budget the text waits for the next picture.
+  awaited_ = awaited_ || new_picture || session.cursor.playing();
+  const Seconds pause = facts.share && !awaited_
+                            ? std::min(Seconds(1), window_.frame_time() * 2 / *facts.share)
+                            : window_.frame_time() * 0.9;
+  const Clock::time_point next_render = rendered_ + std::chrono::duration_cast<Clock::duration>(pause);
+  if (dirty_ && (for_the_user || now >= next_render)) {
     render();
-    next_render_ = now + std::chrono::duration_cast<Clock::duration>(window_.frame_time() * 0.9);
+    rendered_ = now;
   }
   if (unsettled_ > 0 || refocused) return now;
-  if (dirty_) return next_render_;
+  if (dirty_) return next_render;
   const Painting* painting = facts.exhibit.painting.get();
   return painting != nullptr ? next_age_change(painting->scene.snapshot->published, now)
                              : Clock::time_point::max();
@@ -112,7 +119,7 @@ void Display::render() {
   glClear(GL_COLOR_BUFFER_BIT);
   ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
   window_.swap_buffers();
-  dirty_ = false;
+  dirty_ = awaited_ = false;
 }
 
 }  // namespace loom

@@ -33,9 +33,11 @@ class Display {
   float scale_ = 0;
   Slot focused_slot_ = main_slot;
   Clock::time_point laid_out_ = Clock::now();
-  Clock::time_point next_render_;
+  Clock::time_point rendered_;
   std::size_t rendered_print_ = 0;
+  /// Whether the window is out of date, and whether in more than its text.
   bool dirty_ = true;
+  bool awaited_ = false;
   /// Widgets answer the user, and find their sizes, over a few frames.
   int unsettled_ = 0;
 };

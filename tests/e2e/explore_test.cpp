@@ -41,7 +41,8 @@ class Exploring : public testing::Test {
     return desktop->grab(size_of(part), within(part, 0, 0));
   }
   [[nodiscard]] bool has_colour(const std::string& part, std::uint32_t colour) const {
-    return !std::ranges::search(grab(part), std::bit_cast<std::array<std::uint8_t, 4>>(colour)).empty();
+    const std::vector<std::uint8_t> pixels = grab(part);
+    return !std::ranges::search(pixels, std::bit_cast<std::array<std::uint8_t, 4>>(colour)).empty();
   }
 
   [[nodiscard]] Json shown() const { return rig.status()["shown"]; }

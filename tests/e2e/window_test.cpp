@@ -82,7 +82,7 @@ TEST_F(Windows, KeepsTheLastPictureAndMarksItStale) {
 TEST_F(Windows, NoFrameIsTornWhileTwoWeightSetsAlternateAtFullSpeed) {
   // Slow enough that on a CPU each frame takes several launches.
   const std::array sets{mlp(Op::Sin, 256, 5, 1), mlp(Op::Sin, 256, 5, 2)};
-  open();
+  open({"--budget", "100"});
   TestPublisher trainer(rig);
   std::array<std::vector<std::uint8_t>, 2> expected;
   for (int i = 0; i < 2; ++i) {

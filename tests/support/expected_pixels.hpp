@@ -8,7 +8,7 @@
 
 namespace loom::test {
 
-/// The loom view in float64, from its definition in docs/renderer.md. `row` counts from the top.
+/// The loom view in float64, from its definition in docs/views.md. `row` counts from the top.
 inline std::array<int, 3> loom_formula(Reference& network, Size size, std::size_t column, std::size_t row,
                                        double p) {
   const auto place = [](std::size_t i, std::uint32_t count) {

@@ -164,6 +164,19 @@ TEST_F(Sessions, NoOrderOfKeysGivesASceneThatDoesNotFitItsNetwork) {
   }
 }
 
+TEST(Budget, HoldsPicturesToItsShareButNeverForLong) {
+  Budget budget;
+  Clock::time_point now = Clock::now();
+  EXPECT_EQ(budget.spend(1s, now), now) << "nobody is training";
+  budget.set(0.05);
+  const Clock::time_point start = now;
+  for (int i = 0; i < 1000; ++i) now = std::max(now + 2ms, budget.spend(2ms, now + 2ms));
+  EXPECT_NEAR(Seconds(now - start).count(), 40, 0.3);
+  EXPECT_EQ(budget.spend(1min, now), now + 2s);
+  EXPECT_EQ(Budget::share_of_cpu(0.05, 2, 2), 0.05);
+  EXPECT_EQ(Budget::share_of_cpu(0.05, 1, 8), 0.375);
+}
+
 TEST(Ticks, AreRoundAndTellEachOtherApart) {
   const auto labels = [](Range range) {
     std::vector<std::string> result;

@@ -38,7 +38,7 @@ TEST_F(StreamTable, CreditWaitsForTheDrawingButNotForEver) {
   EXPECT_FALSE(streams.credits(now + 50ms).at(0).second.open);
   EXPECT_TRUE(streams.credits(now + 100ms).at(0).second.open);
   streams.mark_drawn(streams.list().at(0).snapshot, 1);
-  EXPECT_TRUE(streams.credits(now).at(0).second.open);
+  EXPECT_TRUE(streams.credits(Clock::now()).at(0).second.open);
 }
 
 TEST_F(StreamTable, TheRunThatStartedLastOwnsTheNameWhicheverArrivesLast) {
@@ -53,7 +53,7 @@ TEST_F(StreamTable, TheRunThatStartedLastOwnsTheNameWhicheverArrivesLast) {
 TEST_F(StreamTable, SilenceEndsARunButKeepsItsWeights) {
   update(1, "a");
   EXPECT_TRUE(streams.credits(now + 3s).empty());
-  EXPECT_EQ(streams.list().at(0).connection, Connection::lost);
+  EXPECT_EQ(streams.list().at(0).presence, Presence::lost);
   EXPECT_EQ(streams.list().at(0).snapshot->weights.size(), 99);
 }
 
@@ -85,9 +85,9 @@ TEST(StatusLine, DescribesThePictureOnTheScreen) {
   loom::Run& run = facts.run.emplace();
   facts.label = "policy";
   EXPECT_EQ(all_text(facts, snapshot->published + 3500ms),
-            "live|policy|step 42|age 3 s|%s {} 0.5|kernel 0.25 ms (mma)|CL/GL shared|Card|");
+            "live|policy|step 42|age 3 s|%s {} 0.5|kernel 0.25 ms (mma)|budget 5%|CL/GL shared|Card|");
 
-  run.connection = Connection::lost;
+  run.presence = Presence::lost;
   snapshot->doubt = "it changed";
   EXPECT_THAT(
       all_text(facts, snapshot->published + 150s),

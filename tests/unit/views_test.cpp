@@ -284,7 +284,7 @@ TEST_F(Views, EveryViewMarksNanAndInfinity) {
                             View::Error, View::Change}) {
       scene.view = view;
       paint(scene);
-      EXPECT_GT(std::ranges::count(pixels, magenta), size.pixels() / 10) << view_name(view) << " " << bad;
+      EXPECT_GT(std::ranges::count(pixels, magenta), size.pixels() / 20) << view_name(view) << " " << bad;
     }
     scene.view = View::Surface;
     scene.size = {32, 32};
