@@ -44,6 +44,22 @@ class Noting : public Watched {
     ASSERT_EQ(samples.size(), 20);
     for (int i = 1; i <= 20; ++i) EXPECT_EQ(samples[i - 1], Sample(i, i, i));
   }
+
+  /// `carry` trains, and sends the weights as features after step 9, by the parts that serve an accelerator.
+  template <class Carry>
+  void expect_carried(const Carry& carry) {
+    MockRenderer renderer(rig.endpoint);
+    nn::Linear model(2, 1);
+    loom_options options{};
+    options.input_count = 2;
+    loom_watch* watch = nullptr;
+    ASSERT_EQ(loom_watch_open(&options, &watch), LOOM_OK);
+    carry(watch, model, detail::Tracer(watch, detail::Model::of(model), 2).capture(at::kFloat, nullptr));
+    EXPECT_EQ(renderer.during([&] { return loom_watch_close(watch); }), LOOM_DELIVERED);
+    expect_whole_story(renderer);
+    EXPECT_EQ(renderer.notes.features.at(0).sequence, 9);
+    EXPECT_THAT(renderer.notes.features.at(0).values, ElementsAre(9, 9));
+  }
 };
 
 TEST_F(Noting, FeaturesComeFromTensorsListsAndContainersInFullPrecision) {
@@ -146,24 +162,28 @@ TEST_F(Noting, WeightsCarryTheirNamesCutToTheLimit) {
 
 TEST_F(Noting, BacklogsOfAnyLengthGiveEveryScalarAndTheExactLandmarks) {
   for (const int length : {1, 2, 3, 4, 7, 20}) {
-    MockRenderer renderer(rig.endpoint);
-    nn::Linear model(2, 1);
-    const loom_options options{nullptr, nullptr, nullptr, nullptr, 2, nullptr, 0, nullptr, 0};
-    loom_watch* watch = nullptr;
-    ASSERT_EQ(loom_watch_open(&options, &watch), LOOM_OK);
-    const auto capture = detail::Tracer(watch, detail::Model::of(model), 2).capture(at::kFloat, nullptr);
-    detail::Latch latch;
-    detail::Backlog backlog;
-    std::atomic<bool> broken = false;
-    train(model, [&](int i, const Tensor& loss) {
-      backlog.add(detail::Parcel(capture, i, {{"loss", loss}}, &latch));
-      if (i == 9) backlog.add(detail::Note{detail::Note::Kind::features, capture, {torch::ones({2})}});
-      if (i % length == 0 || i == 20) std::exchange(backlog, {}).deliver(watch, broken);
+    expect_carried([&](loom_watch* watch, nn::Linear& model, const auto& capture) {
+      detail::Latch latch;
+      detail::Backlog backlog;
+      std::atomic<bool> broken = false;
+      train(model, [&](int i, const Tensor& loss) {
+        backlog.add(detail::Parcel(capture, i, {{"loss", loss}}, &latch));
+        if (i == 9)
+          backlog.add(detail::Note{detail::Note::Kind::features, capture, {model->weight.detach().clone()}});
+        if (i % length == 0 || i == 20) std::exchange(backlog, {}).deliver(watch, broken);
+      });
     });
-    EXPECT_EQ(renderer.during([&] { return loom_watch_close(watch); }), LOOM_DELIVERED);
-    expect_whole_story(renderer);
-    EXPECT_EQ(renderer.notes.features.at(0).sequence, 9);
   }
+}
+
+TEST_F(Noting, CourierDeliversCopiesInOrderBeforeItEnds) {
+  expect_carried([&](loom_watch* watch, nn::Linear& model, const auto& capture) {
+    detail::Courier courier(watch);
+    train(model, [&](int i, const Tensor& loss) {
+      courier.publish(capture, i, {{"loss", loss}});
+      if (i == 9) courier.send({detail::Note::Kind::features, capture, {model->weight.detach()}});
+    });
+  });
 }
 
 TEST_F(Noting, OnCudaEveryScalarAndTheExactLandmarksArrive) {

@@ -72,6 +72,7 @@ TEST(Prices, DailyFilesOfEachSourceGiveTheSameBars) {
   }
 }
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): a file can be longer than a line
 TEST(Prices, IntradayFilesOfEachSourceGiveTheSameBars) {
   const std::string metatrader_5 =
       "<DATE>\t<TIME>\t<OPEN>\t<HIGH>\t<LOW>\t<CLOSE>\t<TICKVOL>\r\n2024.03.12\t09:30:00\t1230\t1240."
@@ -109,6 +110,7 @@ TEST(Prices, IntradayFilesOfEachSourceGiveTheSameBars) {
     EXPECT_NO_THROW(EXPECT_EQ(parse_prices(file), two_bars(day + 9h + 30min, day + 13h)));
   }
 }
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 TEST(Prices, EverySpellingOfAMomentIsThatMoment) {
   for (const char* date :

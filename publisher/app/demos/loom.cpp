@@ -14,7 +14,8 @@ Demo loom_demo() {
     const Tensor waves = torch::sin(1.3 * points.mm(torch::stack({angle.cos(), angle.sin()})) + 3 * angle);
     return Turn{torch::mse_loss(model->forward(points), 0.95 * waves)};
   };
-  return {.model = nn::Sequential(nn::Linear(2, 16), nn::Tanh(), nn::Linear(16, 3), nn::Tanh()),
+  const nn::Sequential network(nn::Linear(2, 16), nn::Tanh(), nn::Linear(16, 3), nn::Tanh());
+  return {.model = network,
           .watch = {.inputs = {{"u", -3.5, 3.5}, {"v", -3.5, 3.5}}, .view = "loom"},
           .turn = turn,
           .learning_rate = 2e-2,

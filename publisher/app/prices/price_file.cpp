@@ -26,6 +26,7 @@ std::string text_of(std::string_view bytes) {
   const auto size = static_cast<std::int32_t>(bytes.size());
   UErrorCode status = U_ZERO_ERROR;
   std::int32_t mark = 0;
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size follows
   const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
   std::string text;
   return icu::UnicodeString(bytes.data() + mark, size - mark, encoding).toUTF8String(text);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <variant>
 
 #include "pixelloom/detail/bundle.hpp"

@@ -31,9 +31,9 @@ class Storages {
   }
 
   [[nodiscard]] bool has_seen(const at::Tensor& tensor) const {
-    return tensor.defined() && tensor.has_storage() &&
-           numbers_.find(tensor.storage().unsafeGetStorageImpl()) !=
-               numbers_.end();  // NOLINT(*-container-contains): C++17
+    if (!tensor.defined() || !tensor.has_storage()) return false;
+    // NOLINTNEXTLINE(readability-container-contains): this is C++17
+    return numbers_.count(tensor.storage().unsafeGetStorageImpl()) != 0;
   }
 
   loom_tensor describe(const at::Tensor& tensor) {
