@@ -45,7 +45,7 @@ TEST(Prices, DailyFilesOfEachSourceGiveTheSameBars) {
            "Data,Otwarcie,Najwyzszy,Najnizszy,Zamkniecie\n2024-03-12,1230,1240.25,1228,1234.5\n2024-03-13,"
            "1234.5,1251,1233.75,1250",
            // With no header, and an open missing
-           "2024-03-12,,1240.25,1228,1234.5\n2024-03-13,1234.5,1251,1233.75,1250\n",
+           "2024-03-12,#N/A,1240.25,1228,1234.5\n2024-03-13,1234.5,1251,1233.75,1250\n",
            // NinjaTrader
            "20240312;1230;1240.25;1228;1234.5;7\r\n20240313;1234.5;1251;1233.75;1250;7\r\n",
            // Excel: French in Windows-1252, Swiss with a title and a total, and serial dates from an old Mac

@@ -106,7 +106,10 @@ Columns by_position(std::span<const Row> rows) {
       text.size() == 6 && std::ranges::all_of(text, is_digit) && usual >= next + 5 &&
       (text[0] == '0' || row[next + 1].size() != 6 || !std::ranges::all_of(row[next + 1], is_digit));
   if (compact || (text.find(':') != std::string_view::npos && is_time_of_day(text))) columns.time = next++;
-  while (!row[next].empty() && !is_amount(row[next])) ++next;  // Such as a symbol.
+  const auto has_amounts = [&](std::size_t column) {
+    return std::any_of(first, rows.end(), [&](const Row& each) { return is_amount(each[column]); });
+  };
+  while (next < usual && !has_amounts(next)) ++next;  // Such as a symbol.
   if (next + 1 == usual) {
     columns.high = columns.low = columns.close = next;
   } else if (next + 4 <= usual) {
