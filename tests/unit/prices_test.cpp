@@ -45,7 +45,7 @@ TEST(Prices, DailyFilesOfEachSourceGiveTheSameBars) {
            "Data,Otwarcie,Najwyzszy,Najnizszy,Zamkniecie\n2024-03-12,1230,1240.25,1228,1234.5\n2024-03-13,"
            "1234.5,1251,1233.75,1250",
            // With no header, and an open missing
-           "2024-03-12,,1240.25,1228,1234.5\n2024-03-13,1234.5,1251,1233.75,1250\n",
+           "2024-03-12,#N/A,1240.25,1228,1234.5\n2024-03-13,1234.5,1251,1233.75,1250\n",
            // NinjaTrader
            "20240312;1230;1240.25;1228;1234.5;7\r\n20240313;1234.5;1251;1233.75;1250;7\r\n",
            // Excel: French in Windows-1252, Swiss with a title and a total, and serial dates from an old Mac
@@ -72,6 +72,7 @@ TEST(Prices, DailyFilesOfEachSourceGiveTheSameBars) {
   }
 }
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): a file can be longer than a line
 TEST(Prices, IntradayFilesOfEachSourceGiveTheSameBars) {
   const std::string metatrader_5 =
       "<DATE>\t<TIME>\t<OPEN>\t<HIGH>\t<LOW>\t<CLOSE>\t<TICKVOL>\r\n2024.03.12\t09:30:00\t1230\t1240."
@@ -109,6 +110,7 @@ TEST(Prices, IntradayFilesOfEachSourceGiveTheSameBars) {
     EXPECT_NO_THROW(EXPECT_EQ(parse_prices(file), two_bars(day + 9h + 30min, day + 13h)));
   }
 }
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 TEST(Prices, EverySpellingOfAMomentIsThatMoment) {
   for (const char* date :
