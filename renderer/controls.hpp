@@ -5,6 +5,7 @@
 #include <optional>
 #include <stop_token>
 
+#include "renderer/deadline.hpp"
 #include "renderer/session/settings.hpp"
 #include "schema/messages.hpp"
 
@@ -48,7 +49,7 @@ class Controls {
 
   Inbox wait_until(Clock::time_point deadline) {
     std::unique_lock lock(mutex_);
-    changed_.wait_until(lock, stop_.get_token(), deadline, [&] { return posted_; });
+    changed_.wait_until(lock, stop_.get_token(), within_an_hour(deadline), [&] { return posted_; });
     posted_ = false;
     return std::exchange(inbox_, {});
   }

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "schema/limits.hpp"
 #include "schema/messages.hpp"
 
 namespace loom {
@@ -42,7 +43,14 @@ auto create_tables(FlatBufferBuilder& builder, const Items& items, Make make) {
 
 zmq::message_t encode(const Sender& sender, const Snapshot& snapshot) {
   const Network& network = *snapshot.network;
-  FlatBufferBuilder b(snapshot.weights.size() * sizeof(float) + usual_room_for_the_rest);
+  // Room enough at once, since growing would take another copy of the weights.
+  const std::size_t names =
+      network.inputs.size() + network.outputs.size() + network.weight_names.size() + snapshot.scalars.size();
+  std::size_t room =
+      usual_room_for_the_rest + snapshot.weights.size() * sizeof(float) + names * (limits::name_bytes + 96);
+  for (const Node& node : network.graph.nodes())
+    room += 64 + sizeof(std::uint32_t) * (node.args.size() + node.indices.size());
+  FlatBufferBuilder b(room);
   const auto nodes = create_tables(b, network.graph.nodes(), [&](const Node& node) {
     return wire::CreateNodeDirect(b, node.op, node.rows, node.width, &node.args, &node.indices);
   });

@@ -9,12 +9,14 @@ bool steer(Ui& ui, const char* id, Box box) {
   const bool released = touch_area(id, box);
   if (box.width() < 1 || box.height() < 1) return false;
   const Look before = ui.session.look();
-  if (ImGui::IsItemActive() && !ImGui::IsItemActivated() && (io.MouseDelta.x != 0 || io.MouseDelta.y != 0))
+  if (is_dragged())
     pan(ui.session, {-double{io.MouseDelta.x} / box.width(), double{io.MouseDelta.y} / box.height()});
   if (ImGui::IsItemHovered() && io.MouseWheel != 0)
     zoom(ui.session, std::pow(1.25, io.MouseWheel), box.shares_of(io.MousePos));
   ui.steered = ui.steered || ui.session.look() != before;
-  return released && io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left] < px(4) * px(4);
+  const ImVec2 start = io.MouseClickedPos[ImGuiMouseButton_Left];
+  return released && std::max(std::sqrt(io.MouseDragMaxDistanceSqr[ImGuiMouseButton_Left]),
+                              std::hypot(io.MousePos.x - start.x, io.MousePos.y - start.y)) < px(4);
 }
 
 bool stands_in(const Scene& painted, const Scene& wanted) {

@@ -149,7 +149,7 @@ void draw_plot(Ui& ui, const std::string& name, Range steps, Box box) {
   const ImGuiIO& io = ImGui::GetIO();
   const double step = steps.at(inner.shares_of(io.MousePos)[0]);
   // Only when the mouse moves, since the steps of a live run move under it.
-  if (ImGui::IsItemActivated() || (ImGui::IsItemActive() && io.MouseDelta.x != 0)) seek_step(session, step);
+  if (ImGui::IsItemActivated() || is_dragged()) seek_step(session, step);
   if (ImGui::IsItemHovered() && io.MouseWheel != 0) zoom_plots(session, std::pow(1.5, io.MouseWheel), step);
 }
 

@@ -77,7 +77,7 @@ void draw_timeline(Ui& ui, Box box) {
   touch_area("track", box);
   ui.place("timeline", track);
   const ImGuiIO& io = ImGui::GetIO();
-  if (ImGui::IsItemActivated() || (ImGui::IsItemActive() && io.MouseDelta.x != 0))
+  if (ImGui::IsItemActivated() || is_dragged())
     session.cursor.seek(session.run(), [&](const Past& past, std::size_t) {
       return index_nearest(past, track.shares_of(io.MousePos)[0]);
     });

@@ -151,6 +151,12 @@ bool touch_area(const char* id, Box box) {
   return ImGui::InvisibleButton(id, {std::max(box.width(), 1.0F), std::max(box.height(), 1.0F)});
 }
 
+bool is_dragged() {
+  const ImVec2 moved = ImGui::GetIO().MouseDelta;
+  return (ImGui::IsItemActive() || ImGui::IsItemDeactivated()) && !ImGui::IsItemActivated() &&
+         (moved.x != 0 || moved.y != 0);
+}
+
 void hint_for_last_item(const std::string& hint) {
   if (ImGui::IsItemHovered(ImGuiHoveredFlags_AllowWhenDisabled) && !ImGui::IsItemActive())
     ImGui::SetTooltip("%s", hint.c_str());

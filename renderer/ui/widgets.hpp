@@ -66,6 +66,8 @@ void dot(ImVec2 centre, std::uint32_t colour);
 Box next_row(float height);
 /// An invisible button, for ImGui::IsItem...() to ask about. Returns whether it was clicked.
 bool touch_area(const char* id, Box box);
+/// Whether the mouse has moved while it held the last item, up to and including the frame in which it let go.
+bool is_dragged();
 /// These take labels and hints of our own.
 bool tab_button(const char* label, bool chosen, const std::string& hint);
 void hint_for_last_item(const std::string& hint);

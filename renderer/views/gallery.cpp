@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "renderer/deadline.hpp"
+
 namespace loom {
 namespace {
 
@@ -103,7 +105,7 @@ void Gallery::run(const std::stop_token& stop) {
     if (start <= Clock::now()) {
       paint(next->first, lock, stop);
     } else {
-      changed_.wait_until(lock, stop, start, [&] { return news_; });
+      changed_.wait_until(lock, stop, within_an_hour(start), [&] { return news_; });
     }
   }
 }

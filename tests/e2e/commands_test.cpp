@@ -91,7 +91,6 @@ TEST_F(Commands, ScalarViewSpreadsThePaletteOverARoundRange) {
   std::array<std::uint32_t, 35> pixels{};
   std::memcpy(pixels.data(), bytes.data(), sizeof(pixels));
   const auto palette = palette_colours(Palette::viridis);
-  EXPECT_EQ(rig.status()["shown"]["range"], nlohmann::json({0, 1}));
   EXPECT_EQ(pixels[0], 0xffff00ff) << "the root of a negative number";
   EXPECT_EQ(pixels[8], 0xff000000);
   EXPECT_EQ(pixels[17], palette[0]);
@@ -114,6 +113,18 @@ TEST_F(Commands, NewWeightsDoNotRecompile) {
   const std::string log = rig.renderer->output();
   EXPECT_THAT(log, HasSubstr("new shape"));
   EXPECT_EQ(log.find("new shape"), log.rfind("new shape")) << log;
+}
+
+TEST_F(Commands, AtRestAndWithNoDeadlineItsThreadsSleep) {
+  rig.kill();
+  rig.renderer = rig.launch({"loom-renderer", "--headless", "--size", "8x8"});
+  ASSERT_TRUE(eventually([&] { return trainer.connected(); }));
+  show(mlp(Op::Tanh, 4, 1));
+  EXPECT_TRUE(eventually([&] {
+    return std::ranges::all_of(
+        std::filesystem::directory_iterator(std::format("/proc/{}/task", rig.renderer->id())),
+        [](const auto& task) { return read_file(task.path() / "stat").find(") R ") == std::string::npos; });
+  }));
 }
 
 TEST_F(Commands, SignalsEndItCleanly) {

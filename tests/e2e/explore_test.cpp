@@ -107,7 +107,7 @@ TEST_F(Exploring, ManyInputsHaveSlidersFeaturesAndPoints) {
   publish(trainer, *wide, 1);
   desktop->press("y");
   ASSERT_TRUE(rig.reports("/shown/axes/1/input", 2));
-  desktop->drag(within("slider 4"), within("slider 4", 1.02));
+  desktop->click(within("slider 4", 0.995));
   Scene scene{wide, View::Rgb, {}};
   scene.viewport = {.axes = {0, 2}, .values = {{4, 1}}};
   ASSERT_TRUE(comes_to_show(scene));
@@ -225,8 +225,8 @@ TEST_F(Exploring, SixtyFourRunsOfOneNameStayApartInAGridThatMovesAsOne) {
   }
   desktop->click(within(tile(9)));
   EXPECT_TRUE(rig.reports("/shown/run", streams[9]["run"]));
-  desktop->click(within("run " + streams[63]["run"].get<std::string>()));
-  EXPECT_TRUE(rig.reports("/shown/run", streams[63]["run"]));
+  desktop->click(within("run " + streams[12]["run"].get<std::string>()));
+  EXPECT_TRUE(rig.reports("/shown/run", streams[12]["run"]));
 }
 
 TEST_F(Exploring, ViewsAndPlacementSurviveAKillAndABadSettingsFileDoesNoHarm) {

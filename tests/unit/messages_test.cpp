@@ -128,7 +128,7 @@ TEST(Messages, InconsistentSnapshotsAreNamed) {
   EXPECT_THAT(after([](Snapshot&, Network& n) { n.inputs[1].high = NAN; }), is(Fault::Invalid, "input 'x1'"));
   EXPECT_THAT(after([](Snapshot&, Network& n) { n.inputs[0].high = -1; }),
               is(Fault::Invalid, "two different ends"));
-  EXPECT_THAT(after([](Snapshot&, Network& n) { n.view = static_cast<View>(9); }),
+  EXPECT_THAT(after([](Snapshot&, Network& n) { n.view = static_cast<View>(99); }),
               is(Fault::Invalid, "view 9"));
   EXPECT_THAT(after([](Snapshot&, Network& n) { n.graph = {}; }), is(Fault::Invalid, "no nodes"));
   EXPECT_THAT(refusal_of(encode(sender("\x1b[2J"), *loom_network())),
