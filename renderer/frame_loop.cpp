@@ -82,7 +82,8 @@ void FrameLoop::run() {
           : Clock::time_point::max();
   for (Clock::time_point due = Clock::now();
        !parts_.controls.stop_token().stop_requested() && Clock::now() < end;) {
-    const Inbox inbox = parts_.controls.wait_until(std::min(due, end));
+    Inbox inbox = parts_.controls.wait_until(std::min(due, end));
+    if (inbox.surface) inbox.surface->scale = options_.scale.value_or(inbox.surface->scale);
     due = session_.refresh(Clock::now());
     apply(inbox);
     if (gallery_) due = std::min(due, share_the_device(Clock::now()));

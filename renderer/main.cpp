@@ -76,6 +76,9 @@ void add_renderer_options(CLI::App& app, RendererOptions& options) {
   app.add_option_function<std::string>(
       "--backend", [&](const std::string& name) { options.device.backend = parse_backend(name); },
       "wgmma, mma, cpu or portable (default: the fastest)");
+  add_number(
+      app, "--scale", {0.5, 4}, [&](double scale) { options.scale = static_cast<float>(scale); },
+      "Of the interface (default: the display's)");
   app.add_flag("--headless", options.headless, "Open no window");
   app.add_flag("!--no-sharing", options.share, "Copy frames to the window even where CL and GL can share");
   add_number(

@@ -15,6 +15,8 @@ struct RendererOptions {
   std::string endpoint;
   /// Of the window or, without one, of the picture.
   std::optional<Size> size;
+  /// Of the interface, in place of the display's own.
+  std::optional<float> scale;
   View view = View::Auto;
   DeviceOptions device;
   bool headless = false;

@@ -197,16 +197,16 @@ INLINE float curve_row(global const float* curve, int column, const Tiles* tiles
   return (1.0f - clamp((value - scale.x) * scale.y, -100.0f, 100.0f)) * tiles->height - 0.5f + value * 0.0f;
 }
 
-// Draws `count` planes of one row in each tile, as lines over what is there. Those from `first_dashed` on are
+// Draws `count` planes of one row in each tile, as lines. Those from `first_dashed` on are
 // dashed. One item takes one column, and the second dimension counts tiles.
 kernel void draw_curves(global const float* field, Tiles tiles, uint count, uint first_dashed,
-                        global const float2* scales, global const int* colours, float thickness,
+                        global const float2* scales, global const int* colours, float thickness, int clears,
                         global int* out) {
   const int column = get_global_id(0), tile = get_global_id(1), reach = (int)(0.5f * thickness) + 1;
   if (column >= tiles.width) return;
   const float2 scale = scales[tile];
   out = tile_row(&tiles, out, tile, 0) + column;
-  for (int row = 0; row < tiles.height; row++) out[row * tiles.picture_width] = CANVAS;
+  for (int row = 0; clears && row < tiles.height; row++) out[row * tiles.picture_width] = CANVAS;
   for (int i = 0; i < count; i++) {
     global const float* curve = field + (tile * count + i) * tiles.width;
     if (as_int(curve[column]) == NO_DATA ||

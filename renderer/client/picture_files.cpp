@@ -12,17 +12,25 @@ namespace loom {
 namespace {
 
 void write_png(const Screenshot& shot, std::ostream& out) {
-  png_image image{};
-  image.version = PNG_IMAGE_VERSION;
-  image.width = shot.width;
-  image.height = shot.height;
-  image.format = PNG_FORMAT_RGBA;
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-  const auto bytes = std::make_unique_for_overwrite<char[]>(size);  // NOLINT(modernize-avoid-c-arrays)
-  if (png_image_write_to_memory(&image, bytes.get(), &size, 0, shot.data.data(), 0, nullptr) == 0) {
-    fail(Fault::Unavailable, "cannot make a PNG: {}", static_cast<const char*>(image.message));
-  }
-  out.write(bytes.get(), static_cast<std::streamsize>(size));
+  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, nullptr, nullptr);
+  png_infop info = png_create_info_struct(png);
+  const std::shared_ptr<void> destroy(nullptr, [&](void*) { png_destroy_write_struct(&png, &info); });
+  // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp): libpng reports errors so
+  if (info == nullptr || setjmp(png_jmpbuf(png)) != 0) fail(Fault::Unavailable, "cannot make a PNG");
+  const auto write = [](png_structp to, png_bytep bytes, std::size_t count) {
+    static_cast<std::ostream*>(png_get_io_ptr(to))
+        ->write(reinterpret_cast<char*>(bytes), static_cast<std::streamsize>(count));
+  };
+  png_set_write_fn(png, &out, write, [](png_structp) {});
+  png_set_IHDR(png, info, shot.width, shot.height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
+               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  // For smooth pictures this is several times faster than the default search, and hardly larger.
+  png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
+  png_set_compression_level(png, 2);
+  png_write_info(png, info);
+  png_set_filler(png, 0, PNG_FILLER_AFTER);
+  for (std::size_t row = 0; row < shot.height; ++row) png_write_row(png, &shot.data[row * shot.width * 4]);
+  png_write_end(png, nullptr);
 }
 
 /// NumPy format 1.0: ten bytes of magic, version and length, then a header that pads the whole to 128.

@@ -120,9 +120,14 @@ void Colouring::scalar(const cl::Buffer& field, Tiles tiles, std::span<const Ran
 void Colouring::curves(const cl::Buffer& field, Tiles tiles, std::span<const Range> ranges,
                        std::span<const std::uint32_t> colours, std::uint32_t first_dashed,
                        const cl::Buffer& out) {
+  // Down the columns of a whole picture, clearing would miss the cache at every pixel.
+  const bool whole = tiles.tile.width == tiles.picture_width && ranges.size() == 1;
+  if (whole)
+    compute_.queue.enqueueFillBuffer(out, canvas_colour, std::size_t{tiles.top} * tiles.picture_width * 4,
+                                     tiles.tile.pixels() * 4);
   launch("draw_curves", divide_up(tiles.tile.width, group_size()), ranges.size(), field, tiles,
          static_cast<cl_uint>(colours.size()), first_dashed, scales_of(ranges), upload(colours),
-         2 * line_thickness(tiles.tile), out);
+         2 * line_thickness(tiles.tile), cl_int{static_cast<cl_int>(!whole)}, out);
 }
 
 void Colouring::rgb(const cl::Buffer& field, Size size, const cl::Buffer& out) {

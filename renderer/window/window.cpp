@@ -133,6 +133,10 @@ std::shared_ptr<void> Window::take_context() const {
   return {window_, [](void*) { glfwMakeContextCurrent(nullptr); }};
 }
 
-void Window::swap_buffers() const { glfwSwapBuffers(window_); }
+void Window::swap_buffers() const {
+  glfwSwapBuffers(window_);
+  // Under X11, GL may have read events off the connection while the main thread slept on it.
+  glfwPostEmptyEvent();
+}
 
 }  // namespace loom

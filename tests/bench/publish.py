@@ -1,14 +1,12 @@
-"""Times watch, publish and close through each front, and a renderer's restart and rest."""
+"""Times watch, publish and close through each front, and what they and a renderer cost the training."""
 
 import argparse
 import itertools
-import json
 import os
 import statistics
 import subprocess
 import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -66,38 +64,27 @@ def training_speed(device):
                 view.publish(loss=loss)
         loss.item()
 
-    rounds = [[microseconds(lambda each=each: train(each)) for each in (False, True)] for _ in range(9)][2:]
+    train(True)
+    time.sleep(2)  # A renderer builds its kernels meanwhile.
+    rounds = [[microseconds(lambda each=each: train(each)) for each in (False, True)] for _ in range(8)][1:]
+    view.close()
     return statistics.median(off / on for off, on in rounds), statistics.median(off for off, _ in rounds) / 200e3
 
 
-def status():
-    return json.loads(subprocess.check_output([pixelloom._renderer.PROGRAM, "status"]))
-
-
-def restart_and_rest():
-    """From "ready" to the first picture of an idle trainer, then the share of a core used at rest."""
-    with pixelloom.watch(mlp(64, 3)) as view:
-        view.publish()
-        delays = []
-        for restart in range(8):
-            command = [pixelloom._renderer.PROGRAM, "--headless", "--max-seconds", "60"]
-            with subprocess.Popen(command, stderr=subprocess.PIPE) as renderer:
-                renderer.stderr.readline()
-                ready = time.perf_counter()
-                while not status()["shown"]:
-                    pass
-                delays.append(1e3 * (time.perf_counter() - ready))
-                if restart == 7:
-                    time.sleep(3)
-                    before = cpu_seconds(renderer.pid)
-                    time.sleep(5)
-                    rest = (cpu_seconds(renderer.pid) - before) / 5
-                renderer.kill()
-    return max(delays[1:]), rest
-
-
-def cpu_seconds(pid):
-    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+def print_training_speeds(device):
+    """With no renderer, and with one on its default device: headless at 1080p, and in a window if there can be one."""
+    renderers = {"no renderer": None, "a headless renderer": {"headless": True, "size": (1920, 1080)}}
+    if os.environ.get("DISPLAY"):
+        renderers["a window"] = {"size": (1920, 1080)}
+    for name, options in renderers.items():
+        renderer = options and pixelloom.show(**options)
+        try:
+            share, step = training_speed(device)
+        finally:
+            if renderer:
+                renderer.terminate()
+                renderer.wait()
+        print(f"Training with a publish at every step and {name}: {share:.1%} of full speed ({step:.1f} ms a step)")
 
 
 def main():
@@ -107,22 +94,14 @@ def main():
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["PIXELLOOM_ENDPOINT"] = f"ipc://{folder}/socket"
+        os.environ["XDG_STATE_HOME"] = folder
         print(f"Microseconds, with no renderer and the weights on {device}")
         print(f"{'front':<8}" + "".join(f"{title:>12}" for title in ("weights", "watch", "publish", "memcpy", "close")))
         command = ["loom-bench-publish", device, *map(str, itertools.chain(*SHAPES))]
         rows = [("C++", map(float, line.split())) for line in subprocess.check_output(command).splitlines()]
         for front, (count, *times) in rows + [("Python", python_row(shape, device)) for shape in SHAPES]:
             print(f"{front:<8}{count:>12.0f}" + "".join(f"{each:>12.2f}" for each in times))
-        print(
-            "Training with a publish at every step: {:.1%} of full speed ({:.1f} ms a step)".format(
-                *training_speed(device)
-            )
-        )
-        print(
-            "Restarted renderer to picture, worst of 7: {:.0f} ms. At rest: {:.2%} of a core".format(
-                *restart_and_rest()
-            )
-        )
+        print_training_speeds(device)
 
 
 if __name__ == "__main__":

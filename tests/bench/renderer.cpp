@@ -141,8 +141,12 @@ void time_streams() {
     wait_for(rig, [&](const Json& status) { return status["streams"].size() == count; });
     print(std::format("recording {} streams", count), cpu_percent(*rig.renderer, 4s), "% of a core");
     double oldest = 0;
-    for (const Json status = rig.status(); const Json& stream : status["streams"])
+    double history = 0;
+    for (const Json status = rig.status(); const Json& stream : status["streams"]) {
       oldest = std::max(oldest, stream["age_s"].get<double>());
+      history += stream["history"]["bytes"].get<double>() / 1e6;
+    }
+    print("  resident besides the history", resident_megabytes(*rig.renderer) - history, "MB");
     print("  the oldest of their newest snapshots", 1e3 * oldest, "ms");
   }
 }

@@ -60,7 +60,7 @@ void time_answers(std::string_view what, const Desktop& desktop, const Json& box
 
 void time_input(const Desktop& desktop) {
   Rig rig;
-  rig.start({"--size", "1280x720"}, desktop.environment());
+  rig.start({"--size", "1280x720", "--scale", "1"}, desktop.environment());
   TestPublisher trainer(rig);
   const bool gpu = list_devices().front().gpu;
   const auto slow = mlp(Op::Sin, gpu ? 2048 : 384, gpu ? 5 : 4);
@@ -83,7 +83,7 @@ void time_input(const Desktop& desktop) {
 
 void time_grid(const Desktop& desktop) {
   Rig rig;
-  rig.start({"--size", "1280x720"}, desktop.environment());
+  rig.start({"--size", "1280x720", "--scale", "1"}, desktop.environment());
   const auto network = mlp(Op::Relu, 64, 3);
   network->scalars = {{"loss", 1}};
   std::vector<std::unique_ptr<TestPublisher>> sweep;
@@ -112,7 +112,6 @@ void time_window() {
   const std::unique_ptr<Desktop> desktop = Desktop::open();
   if (!desktop) throw std::runtime_error("the window's part needs Xvfb, or a display in LOOM_TEST_DISPLAY");
   time_presenting(*desktop);
-  if (std::getenv("LOOM_X")) return;
   time_input(*desktop);
   time_grid(*desktop);
 }

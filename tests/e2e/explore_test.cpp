@@ -19,7 +19,8 @@ class Exploring : public testing::Test {
     if (!desktop) GTEST_SKIP() << "there is no Xvfb to open a window on";
     open({"--size", "1100x680"});
   }
-  void open(const std::vector<std::string>& options) {
+  void open(std::vector<std::string> options) {
+    options.insert(options.end(), {"--scale", "1"});
     rig.start(options, desktop->environment());
     desktop->point_at({2, 2});
   }

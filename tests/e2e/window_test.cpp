@@ -23,7 +23,8 @@ class Windows : public testing::Test {
   }
 
   void open(std::vector<std::string> options = {}, Size size = picture) {
-    options.insert(options.end(), {"--size", std::format("{}x{}", size.width, size.height + bar)});
+    options.insert(options.end(),
+                   {"--scale", "1", "--size", std::format("{}x{}", size.width, size.height + bar)});
     rig.start(options, desktop->environment());
   }
 
@@ -119,9 +120,14 @@ TEST_F(Windows, LoomViewMovesAndIsTrueToItsFormulaAtSomePhase) {
   open();
   TestPublisher trainer(rig);
   trainer.publish(*loom, 1);
-  ASSERT_TRUE(eventually([&] { return rig.status()["frames"] > 2; }));
-  const std::vector<std::uint8_t> frame = desktop->grab(picture);
-  EXPECT_TRUE(eventually([&] { return desktop->grab(picture) != frame; }));
+  ASSERT_TRUE(rig.reports("/shown/refining", false));
+  std::vector<std::uint8_t> frame;
+  for (int changes = 0; changes < 6; ++changes) {  // The first few may be of the window before its picture.
+    ASSERT_TRUE(eventually([&] {
+      const std::vector<std::uint8_t> before = std::exchange(frame, desktop->grab(picture));
+      return frame != before;
+    }));
+  }
 
   std::pair<int, double> best{INT32_MAX, 0};
   for (int step = 0; step < 63000 && best.first > 0; ++step) {

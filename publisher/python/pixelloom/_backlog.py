@@ -6,12 +6,15 @@ import threading
 import torch
 
 from . import _core
-from ._bundle import Bundler
+from ._bundle import Bundler, fetch_numbers
 from ._capture import Capture
 from ._core import core, encode
 from ._devices import Fence, arrays_of, fetched
 from ._latch import Latch
 from ._notes import Note
+
+#: The trainer may be many steps ahead of its GPU, and each look at a fence takes the interpreter from it.
+_PATIENT_SECONDS = 0.01
 
 Scalars = dict[str, float | torch.Tensor]
 
@@ -37,15 +40,17 @@ class Parcel:
         self._bundler = Bundler(list(self._pending.values()))
         #: The copies of the pending scalars, then whether the weights are finite if the latch can tell.
         self.small = self._bundler.copy() + ([self.kept.finite] if self.kept else [])
+        #: The same, once they have come to the host.
+        self.numbers: list[list[float]] = []
         self.devices = {tensor.device for tensor in weights + self.small}
 
     def is_broken(self) -> bool:
-        return self.kept is not None and not self.small[-1].item()
+        return self.kept is not None and not self.numbers[-1][0]
 
     def deliver(self, watch: int) -> None:
-        """The small things must have come to the host."""
-        numbers = self._bundler.split(self.small[:-1] if self.kept else self.small)
-        self._scalars.update(zip(self._pending, map(float, numbers), strict=True))
+        names = list(self._pending)
+        numbers = (float(number) for copy in (self.numbers[:-1] if self.kept else self.numbers) for number in copy)
+        self._scalars.update(zip((names[place] for place in self._bundler.order()), numbers, strict=True))
         if self.weights is None:
             core.loom_publish_scalars(watch, self._step, _array_of(self._scalars), len(self._scalars))
             return
@@ -80,14 +85,14 @@ class Backlog:
         self._items.append(item)
 
     def wait(self) -> None:
-        for fence in self._fences:
-            fence.wait()
+        for fence in reversed(self._fences):
+            fence.wait(_PATIENT_SECONDS)
 
     def deliver(self, watch: int, broken: threading.Event) -> None:
         """Once, after wait(). `broken` says whether any backlog has met broken weights."""
-        hosts = iter(Bundler([tensor for parcel in self._parcels for tensor in parcel.small]).fetch())
+        hosts = iter(fetch_numbers([tensor for parcel in self._parcels for tensor in parcel.small]))
         for parcel in self._parcels:
-            parcel.small = [next(hosts) for _ in parcel.small]
+            parcel.numbers = [next(hosts) for _ in parcel.small]
         if not broken.is_set() and self._restore_landmarks():
             broken.set()
         for item in filter(None, self._items):

@@ -1,5 +1,6 @@
 """A copy of some one-dimensional tensors, at the cost of one kernel for each device and type."""
 
+import itertools
 from collections.abc import Sequence
 
 import torch
@@ -25,6 +26,10 @@ class Bundler:
         """Queued behind the trainer's own work."""
         return [torch.cat(group) for group in self._groups]
 
+    def order(self) -> list[int]:
+        """The places of the pieces, as they lie in the copies."""
+        return [place for places in self._places for place in places]
+
     def split(self, copies: Sequence[torch.Tensor]) -> list[torch.Tensor]:
         """The pieces again, as views of the copies."""
         pieces: dict[int, torch.Tensor] = {}
@@ -32,10 +37,14 @@ class Bundler:
             pieces.update(zip(places, copy.split_with_sizes([piece.numel() for piece in group]), strict=True))
         return [pieces[place] for place in range(len(pieces))]
 
-    def fetch(self) -> list[torch.Tensor]:
-        """The pieces on the host. Whatever writes them must have finished."""
-        hosts = []
-        for group in self._groups:
-            with aside(group[0].device, "fetching"):
-                hosts.append(to_host(torch.cat(group)))
-        return self.split(hosts)
+
+def fetch_numbers(pieces: Sequence[torch.Tensor]) -> list[list[float]]:
+    """Whatever writes them must have finished. Each call into PyTorch here hands the interpreter to the trainer and
+    takes it back, so there are as few as can be, however many pieces there are."""
+    numbers: dict[int, list[float]] = {}
+    for places in _grouped(pieces):
+        group = [pieces[place] for place in places]
+        with aside(group[0].device, "fetching"):
+            values = iter(to_host(torch.cat(group)).tolist())
+        numbers.update((place, list(itertools.islice(values, pieces[place].numel()))) for place in places)
+    return [numbers[place] for place in range(len(pieces))]

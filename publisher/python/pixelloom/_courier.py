@@ -39,8 +39,9 @@ class Courier:
 
     def _add(self, item: Parcel | Note) -> None:
         with self._changed:
+            if not self._waiting:
+                self._changed.notify()
             self._waiting.add(item)
-            self._changed.notify()
 
     def _run(self) -> None:
         while True:
@@ -58,6 +59,6 @@ class Courier:
             except Exception as error:
                 core.loom_watch_set_error(self._watch, encode(str(error)))
             del backlog
-            # This thread competes for the interpreter, so it runs no more often than a screen can show. But a
+            # This thread competes for the interpreter, so it runs no more often than a film shows frames. But a
             # longer rest also makes a longer backlog.
-            self._closing.wait(min(max(1 / 60, 10 * busy), 0.25))
+            self._closing.wait(min(max(1 / 30, 20 * busy), 0.25))

@@ -53,9 +53,9 @@ class Fence:
     def __init__(self, device: torch.device) -> None:
         self._event: Any = torch.cuda.current_stream(device).record_event() if device.type == "cuda" else None
 
-    def wait(self) -> None:
+    def wait(self, pause: float = 0.0002) -> None:
         while self._event is not None and not self._event.query():
-            time.sleep(0.0002)
+            time.sleep(pause)
 
 
 def to_host(tensor: torch.Tensor) -> torch.Tensor:
