@@ -51,7 +51,10 @@ Studio& FrameLoop::studio() {
 }
 
 Receiver::Handlers FrameLoop::handlers() {
-  return {.streams_changed = [this] { parts_.controls.wake(); },
+  return {.streams_changed =
+              [this] {
+                if (!options_.only_records()) parts_.controls.wake();
+              },
           .status =
               [this](std::uint64_t rejected) {
                 return report_.json(parts_.streams,

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "renderer/analysis/layers.hpp"
+#include "renderer/analysis/outputs.hpp"
 #include "schema/evaluate.hpp"
 
 namespace loom {
@@ -72,8 +73,8 @@ class Activity {
 
  private:
   struct Unit {
-    double low = INFINITY;
-    double high = -INFINITY;
+    double low = HUGE_VAL;
+    double high = -HUGE_VAL;
     std::size_t squashed = 0;
     bool broken = false;
   };
@@ -88,8 +89,7 @@ Health examine(const Moment& moment, const Snapshot* earlier) {
   const Snapshot& snapshot = *moment.snapshot;
   const Graph& graph = snapshot.network->graph;
   const std::vector<InputRange>& inputs = snapshot.network->inputs;
-  const Array* points =
-      moment.points && moment.points->columns == inputs.size() + 1 ? moment.points.get() : nullptr;
+  const Array* points = has_points(moment) ? moment.points.get() : nullptr;
   constexpr std::size_t affordable_work = 200'000'000;
   Health health{.step = snapshot.step,
                 .samples = std::clamp<std::size_t>(affordable_work / (graph.work() + 1), 64, 512),

@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <ranges>
+
 #include "renderer/recording/format.hpp"
 
 namespace loom {
@@ -71,13 +73,15 @@ void Recorder::write_news(bool last_time) {
   const std::vector<Run> runs = streams_.list();
   std::erase_if(progress_,
                 [&](const auto& each) { return std::ranges::count(runs, each.first, &Run::id) == 0; });
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-    Progress& progress = progress_[run->id];
+  for (const Run& run : runs | std::views::reverse) {
+    Progress& progress = progress_[run.id];
     const Clock::time_point now = Clock::now();
-    if (progress.version == run->version || (now < progress.due && !last_time)) continue;
+    const bool urgent = last_time || run.presence != Presence::live ||
+                        (run.broken && run.broken->landmark && run.broken->sequence > progress.held.landmark);
+    if (progress.version == run.version || (now < progress.due && !urgent)) continue;
     const std::uint64_t before = file_->size();
     unsynced_ = true;
-    write(*run, progress);
+    write(run, progress);
     const Seconds sparing =
         std::min(longest_wait, Seconds(static_cast<double>(file_->size() - before) / bytes_per_second));
     progress.due =

@@ -57,6 +57,9 @@ void Cursor::seek(const Run& run, const Pick& pick) {
 void Cursor::pause(const Run& run) {
   step_ = sight(run).moment.snapshot->step;
   playing_ = false;
+  for (auto& [id, place] : places_) {
+    if (id != run.id) place.version.reset();
+  }
 }
 
 void Cursor::play(const Run& run) {

@@ -22,7 +22,7 @@ struct Panels {
   bool grid = false;
   /// Nothing but the picture and the status bar.
   bool bare = false;
-  bool log_scale = false;
+  bool log_scale = true;
   /// Of the interface, on top of the display's own scale.
   double zoom = 1;
   bool operator==(const Panels&) const = default;

@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <ranges>
+
 #include "renderer/client/picture_files.hpp"
 #include "renderer/platform/signals.hpp"
 #include "renderer/receiving/streams.hpp"
@@ -17,10 +19,10 @@ constexpr Size default_size{1080, 1080};
 
 const RecordedRun& choose_run(std::span<const RecordedRun> runs, const std::string& wanted) {
   std::string known;
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-    if (wanted.empty() || run->name == wanted || run_id_text(run->id) == wanted) return *run;
-    known += std::format("\n  {}  {}, to step {}", run_id_text(run->id), run->name,
-                         run->past.snapshots.back().step);
+  for (const RecordedRun& run : runs | std::views::reverse) {
+    if (wanted.empty() || run.name == wanted || run_id_text(run.id) == wanted) return run;
+    known +=
+        std::format("\n  {}  {}, to step {}", run_id_text(run.id), run.name, run.past.snapshots.back().step);
   }
   fail(Fault::Invalid, "the recording has no stream '{}'; its runs, the newest first, are{}", wanted, known);
 }

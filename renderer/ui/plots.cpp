@@ -91,9 +91,9 @@ void set_up_axes(std::span<const Trace> traces, Range steps, bool log_scale, Box
   constexpr ImPlotAxisFlags flags = ImPlotAxisFlags_NoHighlight | ImPlotAxisFlags_NoTickMarks;
   ImPlot::SetupAxes(nullptr, nullptr, flags, flags);
   ImPlot::SetupAxisLimits(ImAxis_X1, steps.low, steps.high, ImPlotCond_Always);
-  set_ticks(ImAxis_X1, steps, std::min<double>(steps.span(), box.width() / px(80)));
+  set_ticks(ImAxis_X1, steps, std::min<double>(steps.span(), box.width() / px(steps.high < 1e5 ? 52 : 80)));
   // One that goes below zero, as a reward does, or that hardly changes, stays linear.
-  if (log_scale && values.low >= 0 && values.high > 3 * least_positive) {
+  if (log_scale && values.low >= 0 && values.high > 5 * least_positive) {
     ImPlot::SetupAxisScale(ImAxis_Y1, ImPlotScale_Log10);
     values = {std::pow(10, std::floor(std::log10(least_positive))), values.high * 1.3};
     values.high = std::max(values.high, values.low * 10);

@@ -13,8 +13,11 @@ void draw_status(const StatusText& text, Box box) {
   const auto& [stream, device] = text.lines;
   if (!stream.empty()) dot(box.cut_left(px(14)).at(0.3, 0.5), colours::of(stream[0].tone));
   const auto write_all = [&](const std::vector<Phrase>& line, Box room) {
-    for (const Phrase& phrase : line)
+    for (const Phrase& phrase : line) {
+      if (phrase.tone == Tone::quiet && text_width(phrase.text, Face::small) > room.width())
+        return;  // A number cut short would mislead.
       room.cut_left(write(room, phrase.text, {colours::of(phrase.tone), Face::small}) + px(16));
+    }
   };
   float device_width = 0;
   for (const Phrase& phrase : device) device_width += text_width(phrase.text, Face::small) + px(16);

@@ -46,7 +46,7 @@ void draw_track(const Past& past, const Sight& sight, bool paused, Box track) {
   float last = -1;
   for (const Mark& mark : past.snapshots) {
     if (const float x = x_of(mark.sequence); std::exchange(last, x) != x)
-      bar(x, 1, px(3), mark.broken ? colours::faded(colours::bad, 0.6) : colours::faint);
+      bar(x, px(1), px(3), mark.broken ? colours::faded(colours::bad, 0.6) : colours::faint);
   }
   if (const auto broken = past.first_broken())
     bar(x_of(past.snapshots[*broken].sequence) - px(1), px(2), px(9), colours::bad);

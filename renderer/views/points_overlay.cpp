@@ -21,7 +21,7 @@ struct Speck {
 std::vector<Speck> dot_for(const PointsScene& scene) {
   const double room = std::sqrt(static_cast<double>(scene.size.pixels()) / scene.points->rows);
   const double radius = std::clamp(room / 6, 0.5, 3.0 * scene.scale);
-  const double rim = radius > 1.2 ? scene.scale * 0.7 : 0;
+  const double rim = radius > 1.7 * scene.scale ? scene.scale * 0.7 : 0;
   const auto cover = [](double depth) {
     return static_cast<std::uint32_t>(256 * std::clamp(depth + 0.5, 0.0, 1.0));
   };

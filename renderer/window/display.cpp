@@ -106,7 +106,10 @@ Clock::time_point Display::draw(const Inbox& inbox, Session& session, StatusFact
     render();
     rendered_ = now;
   }
-  if (unsettled_ > 0 || refocused) return now;
+  // A new tooltip spends its first frame unseen, being measured.
+  const bool measuring = std::ranges::any_of(
+      GImGui->Windows, [](const ImGuiWindow* each) { return each->Active && each->Appearing; });
+  if (unsettled_ > 0 || refocused || measuring) return now;
   if (dirty_) return next_render;
   const Painting* painting = facts.exhibit.painting.get();
   return painting != nullptr ? next_age_change(painting->scene.snapshot->published, now)

@@ -16,10 +16,11 @@ namespace loom {
   X(BufferData, BUFFERDATA)                                                                                 \
   X(CompileShader, COMPILESHADER)                                                                           \
   X(CreateProgram, CREATEPROGRAM)                                                                           \
-  X(CreateShader, CREATESHADER) X(DeleteBuffers, DELETEBUFFERS) X(DeleteFramebuffers, DELETEFRAMEBUFFERS)   \
-      X(DeleteProgram, DELETEPROGRAM) X(DeleteRenderbuffers, DELETERENDERBUFFERS) X(                        \
-          DeleteShader, DELETESHADER) X(DeleteVertexArrays, DELETEVERTEXARRAYS) X(EnableVertexAttribArray,  \
-                                                                                  ENABLEVERTEXATTRIBARRAY)  \
+  X(CreateShader, CREATESHADER)                                                                             \
+  X(DeleteBuffers, DELETEBUFFERS)                                                                           \
+  X(DeleteFramebuffers, DELETEFRAMEBUFFERS) X(DeleteProgram, DELETEPROGRAM)                                 \
+      X(DeleteRenderbuffers, DELETERENDERBUFFERS) X(DeleteShader, DELETESHADER) X(                          \
+          DeleteVertexArrays, DELETEVERTEXARRAYS) X(EnableVertexAttribArray, ENABLEVERTEXATTRIBARRAY)       \
           X(FramebufferRenderbuffer, FRAMEBUFFERRENDERBUFFER) X(FramebufferTexture2D, FRAMEBUFFERTEXTURE2D) \
               X(GenBuffers, GENBUFFERS) X(GenFramebuffers, GENFRAMEBUFFERS)                                 \
                   X(GenRenderbuffers, GENRENDERBUFFERS) X(GenVertexArrays, GENVERTEXARRAYS)                 \

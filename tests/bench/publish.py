@@ -87,6 +87,17 @@ def print_training_speeds(device):
         print(f"Training with a publish at every step and {name}: {share:.1%} of full speed ({step:.1f} ms a step)")
 
 
+def print_loading_times(folder):
+    """From the start of `loom-publisher file` to its first publish."""
+    for shape in [(64, 3), (1000, 3), (2200, 4)]:
+        model, path = mlp(*shape), f"{folder}/model.onnx"
+        torch.onnx.export(model.eval(), (torch.zeros(2, 2),), path, verbose=False)
+        with subprocess.Popen(["loom-publisher", "file", path], stderr=subprocess.PIPE) as publisher:
+            took = microseconds(publisher.stderr.readline)
+            publisher.terminate()
+        print(f"An ONNX file of {sum(each.numel() for each in model.parameters())} weights: {took / 1e3:.0f} ms")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
@@ -102,6 +113,8 @@ def main():
         for front, (count, *times) in rows + [("Python", python_row(shape, device)) for shape in SHAPES]:
             print(f"{front:<8}{count:>12.0f}" + "".join(f"{each:>12.2f}" for each in times))
         print_training_speeds(device)
+        if device == "cpu":
+            print_loading_times(folder)
 
 
 if __name__ == "__main__":

@@ -41,7 +41,9 @@ TEST_F(Recordings, HoldAllThatTheRunSaid) {
     feeder.publish(1);
     feeder.note({.curves = {{"loss", {{1, 10, 0.5}}}}, .target = one_cell(1, 0, 4)});
     wait_for(recorder, [] {});
-    for (std::uint64_t n = 2; n <= 9; ++n) feeder.publish(n, n < 6 ? 0 : NAN, n == 5 || n == 6);
+    for (std::uint64_t n = 2; n <= 5; ++n) feeder.publish(n, 0, n == 5);
+    wait_for(recorder, [&] { feeder.publish(6, NAN, true); });
+    for (std::uint64_t n = 7; n <= 9; ++n) feeder.publish(n, NAN);
     feeder.note({.curves = {{"loss", {{2, 20, 0.25}}}},
                  .features = {{1, 3, {1, 2}}},
                  .points = std::make_shared<Array>(1, 0, 1, 3, 1, std::vector<float>{1, 2, 3})});

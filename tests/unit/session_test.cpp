@@ -52,6 +52,16 @@ TEST_F(Sessions, NewDataNeverMovesAPausedCursor) {
   EXPECT_EQ(scene().snapshot->run, 2);
 }
 
+TEST_F(Sessions, AnotherRunIsSeenAtThePausedStep) {
+  Feeder other(streams, 2, "b");
+  other.publish(1);
+  keys({"Tab"});
+  for (std::uint64_t n = 2; n <= 30; ++n) other.publish(n);
+  keys({"Space", "Tab"});
+  EXPECT_EQ(scene().snapshot->run, 2);
+  EXPECT_EQ(step(), 200);
+}
+
 TEST_F(Sessions, KeysStepThroughTimeAndPlayEndsOnTheNewest) {
   keys({"Left", "Left"});
   EXPECT_EQ(step(), 180);
