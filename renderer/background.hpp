@@ -20,8 +20,8 @@ class Background {
   };
 
   /// After each job it rests for `rest_factor` times as long as that took, and at least `least_rest`.
-  Background(std::function<Result(const Job&)> work, std::function<void()> on_done, double rest_factor = 0,
-             Seconds least_rest = {})
+  Background(const std::function<Result(const Job&)>& work, const std::function<void()>& on_done,
+             double rest_factor = 0, Seconds least_rest = {})
       : thread_(
             [=, this](const std::stop_token& stop) { run(stop, work, on_done, rest_factor, least_rest); }) {}
 

@@ -30,6 +30,16 @@ Sample* keep_extremes(std::span<const Sample> stretch, Sample* to) {
   return to;
 }
 
+void merge_features(std::vector<FeatureVector>& kept, std::span<const FeatureVector> newer) {
+  for (const FeatureVector& vector : newer) {
+    if (!kept.empty() && vector.values.size() != kept.back().values.size()) kept.clear();
+    if (kept.empty() || vector.number > kept.back().number) kept.push_back(vector);
+  }
+  if (kept.empty()) return;
+  const std::size_t most = std::min(limits::features_kept, limits::feature_values / kept[0].values.size());
+  if (kept.size() > most) kept.erase(kept.begin(), kept.end() - static_cast<std::ptrdiff_t>(most * 3 / 4));
+}
+
 }  // namespace
 
 void Curve::add(Sample sample, std::size_t capacity) {
@@ -87,16 +97,7 @@ void Notes::merge(const Notes& newer) {
         mine->add(sample, limits::curve_samples);
     }
   }
-  for (const FeatureVector& vector : newer.features) {
-    if (!features.empty() && vector.values.size() != features.back().values.size()) features.clear();
-    if (features.empty() || vector.number > features.back().number) features.push_back(vector);
-  }
-  if (!features.empty()) {
-    const std::size_t most =
-        std::min(limits::features_kept, limits::feature_values / features[0].values.size());
-    if (features.size() > most)
-      features.erase(features.begin(), features.end() - std::ptrdiff_t(most * 3 / 4));
-  }
+  merge_features(features, newer.features);
   if (newer.points && (!points || newer.points->number > points->number)) points = newer.points;
   if (newer.target && (!target || newer.target->number > target->number)) target = newer.target;
 }

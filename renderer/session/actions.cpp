@@ -22,7 +22,7 @@ Range all_steps(const Session& session) {
   const auto newest = static_cast<double>(session.run().snapshot->step);
   Range steps{newest, newest};
   const auto include = [&](std::int64_t step) {
-    steps = {std::min(steps.low, static_cast<double>(step)), std::max(steps.high, static_cast<double>(step))};
+    steps = steps.with({static_cast<double>(step), static_cast<double>(step)});
   };
   const auto include_past = [&](const Past& past) {
     for (const Curve& curve : past.notes.curves) {

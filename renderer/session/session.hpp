@@ -9,7 +9,7 @@ namespace loom {
 class Session {
  public:
   /// A `view` other than View::Auto takes the place of the remembered ones.
-  Session(const Streams& streams, Settings remembered, View view);
+  Session(const Streams& all, Settings remembered, View view);
 
   /// Takes in what has arrived, and returns when it is next due.
   Clock::time_point refresh(Clock::time_point now);

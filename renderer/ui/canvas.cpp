@@ -25,16 +25,12 @@ Touch touch(Ui& ui, const char* id, Box picture) {
   return {ImGui::IsItemHovered() && !ImGui::IsItemActive(), clicked};
 }
 
-Box heading_of(Box picture) {
-  return {picture.left, picture.top - px(28), picture.right + px(70), picture.top - px(2)};
-}
-
 void pick_unit(Ui& ui, const Scene& scene, Box picture, Touch touched) {
   const std::uint32_t units =
       scene.network().graph[layers_of(scene.network())[scene.style.layer].units].width;
   const Tiles tiles = unit_tiles(scene, units);
   const auto index = [&](float offset, std::uint32_t side) {
-    return static_cast<std::uint32_t>(offset < 0 ? units : offset) / (offset < 0 ? 1 : side + tiles.gap);
+    return offset < 0 ? units : static_cast<std::uint32_t>(offset) / (side + tiles.gap);
   };
   const ImVec2 corner{picture.left + static_cast<float>(tiles.left),
                       picture.top + static_cast<float>(tiles.top)};
@@ -52,44 +48,63 @@ void pick_unit(Ui& ui, const Scene& scene, Box picture, Touch touched) {
   ui.steered = ui.steered || touched.clicked;
 }
 
+struct Pane {
+  Slot slot;
+  Box box;
+  Touch touched;
+  /// Whether it has axes and a heading around it.
+  bool dressed;
+  /// Then the colour bar is the target's.
+  bool beside_target = false;
+};
+
+bool has_axes(const Scene& scene) {
+  return scene.view != View::Loom && scene.view != View::Surface && !scene.shows_all_units();
+}
+
+void draw_surface(Ui& ui, const std::shared_ptr<const Painting>& painting, Box box) {
+  ImGui::PushClipRect(box.min(), box.max(), true);
+  draw_surface_axes(*painting, ui.session.look().camera, box);
+  ImGui::PopClipRect();
+  const unsigned texture = ui.pictures.surface(painting, ui.session.look().camera, box.size());
+  ImGui::GetWindowDrawList()->AddImage(ImTextureID{texture}, box.min(), box.max(), {0, 1}, {1, 0});
+}
+
+/// Returns the classes of the points.
+Legend draw_overlays(Ui& ui, const Pane& pane, const Scene& wanted, const Painting& painting) {
+  if (!stands_in(painting.scene, wanted) || painting.scene.snapshot->run != wanted.snapshot->run) return {};
+  if (wanted.shows_all_units() && painting.scene.size == wanted.size &&
+      (pane.touched.hovered || pane.touched.clicked))
+    pick_unit(ui, painting.scene, pane.box, pane.touched);
+  if (!has_axes(wanted)) return {};
+  Legend labels =
+      pane.slot == main_slot ? draw_training_points(ui, wanted, painting.range, pane.box) : Legend{};
+  draw_features(ui.session.sight(), wanted, pane.box);
+  if (pane.touched.hovered) draw_probe(ui, pane.beside_target ? ui.session.scene() : wanted, pane.box);
+  return labels;
+}
+
 /// Until a picture of the wanted kind is there, all that surrounds the old one describes the old one.
-void draw_pane(Ui& ui, Slot slot, const Scene& wanted, Box picture, Touch touched, bool dressed,
-               bool beside_target = false) {
-  const Pictures::Shown shown = ui.pictures.show(slot, wanted);
+void draw_surround(const Pane& pane, const Scene& wanted, const Painting& painting, const Legend& labels) {
+  const Scene& scene = stands_in(painting.scene, wanted) ? wanted : painting.scene;
+  if (has_axes(scene)) draw_axes(scene, painting.range, pane.box, pane.slot == main_slot);
+  if (painting.scene.has_range() && !scene.plots_curves() && !pane.beside_target)
+    draw_colour_bar(painting, pane.box);
+  const Legend legend = legend_of(painting.scene);
+  const Box heading{pane.box.left, pane.box.top - px(28), pane.box.right + (pane.beside_target ? 0 : px(70)),
+                    pane.box.top - px(2)};
+  draw_heading(title_of(painting.scene), legend.empty() ? labels : legend, heading);
+}
+
+void draw_pane(Ui& ui, const Pane& pane, const Scene& wanted) {
+  const Pictures::Shown shown = ui.pictures.show(pane.slot, wanted);
   if (shown.painting) {
-    const Painting& painting = *shown.painting;
-    const bool current =
-        stands_in(painting.scene, wanted) && painting.scene.snapshot->run == wanted.snapshot->run;
-    const Scene& scene = stands_in(painting.scene, wanted) ? wanted : painting.scene;
-    const bool has_axes = scene.view != View::Loom && scene.view != View::Surface && !scene.shows_all_units();
-    Legend legend = legend_of(painting.scene);
-    if (scene.view == View::Surface) {
-      ImGui::PushClipRect(picture.min(), picture.max(), true);
-      draw_surface_axes(painting, ui.session.look().camera, picture);
-      ImGui::PopClipRect();
-      const unsigned texture = ui.pictures.surface(shown.painting, ui.session.look().camera, picture.size());
-      ImGui::GetWindowDrawList()->AddImage(ImTextureID{texture}, picture.min(), picture.max(), {0, 1},
-                                           {1, 0});
-    }
-    draw_picture(shown, wanted, picture);
-    if (has_axes && dressed) draw_axes(scene, painting.range, picture, slot == main_slot);
-    if (has_axes && current) {
-      const Legend labels =
-          slot == main_slot ? draw_training_points(ui, wanted, painting.range, picture) : Legend{};
-      if (legend.empty()) legend = labels;
-      draw_features(ui.session.sight(), wanted, picture);
-      if (touched.hovered) draw_probe(ui, beside_target ? ui.session.scene() : wanted, picture);
-    }
-    if (current && painting.scene.shows_all_units() && painting.scene.size == wanted.size &&
-        (touched.hovered || touched.clicked))
-      pick_unit(ui, painting.scene, picture, touched);
-    if (dressed && painting.scene.has_range() && !scene.plots_curves() && !beside_target)
-      draw_colour_bar(painting, picture);
-    if (dressed)
-      draw_heading(title_of(painting.scene), legend,
-                   beside_target ? Box(heading_of(picture)).cut_left(picture.width()) : heading_of(picture));
+    if (shown.painting->scene.view == View::Surface) draw_surface(ui, shown.painting, pane.box);
+    draw_picture(shown, wanted, pane.box);
+    const Legend labels = draw_overlays(ui, pane, wanted, *shown.painting);
+    if (pane.dressed) draw_surround(pane, wanted, *shown.painting, labels);
   }
-  draw_progress(shown, picture);
+  draw_progress(shown, pane.box);
 }
 
 /// The network on the left, in the colours of its target on the right.
@@ -104,8 +119,8 @@ void draw_beside_target(Ui& ui, Box both, bool dressed) {
   network.target = nullptr;
   const auto painted = ui.pictures.show(target_slot, target).painting;
   if (painted && painted->scene.has_range()) network.style.range = painted->range;
-  draw_pane(ui, main_slot, network, left, touched[0], dressed, true);
-  draw_pane(ui, target_slot, target, right, touched[1], dressed);
+  draw_pane(ui, {main_slot, left, touched[0], dressed, true}, network);
+  draw_pane(ui, {target_slot, right, touched[1], dressed}, target);
   ui.place("picture", left);
   ui.place("target", right);
   ui.facts.picture_size = left.size();
@@ -147,7 +162,7 @@ void draw_canvas(Ui& ui, Box box, Dress dress) {
     const Touch touched = touch(ui, "picture", picture);
     const Scene scene =
         ui.session.scene(before.view == View::Surface ? surface_grid(picture.size()) : picture.size());
-    draw_pane(ui, main_slot, scene, picture, touched, dress == Dress::full && scene.view != View::Loom);
+    draw_pane(ui, {main_slot, picture, touched, dress == Dress::full && scene.view != View::Loom}, scene);
     ui.place("picture", picture);
     ui.facts.picture_size = picture.size();
   }

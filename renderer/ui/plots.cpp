@@ -13,7 +13,7 @@ struct Trace {
   std::vector<ImPlotPoint> points;
   /// Steps at which values stop being finite.
   std::vector<double> breaks;
-  Range values{INFINITY, -INFINITY};
+  Range values = no_values;
   double least_positive = INFINITY;
 
   Trace() = default;
@@ -47,7 +47,7 @@ struct Trace {
     points.emplace_back(static_cast<double>(first->step), first->value);
     if (last != first) points.emplace_back(static_cast<double>(last->step), last->value);
     if (!inside) return;
-    values = {std::min(values.low, least->value), std::max(values.high, greatest->value)};
+    values = values.with({least->value, greatest->value});
     if (greatest->value > 0)
       least_positive = std::min(least_positive, least->value > 0 ? least->value : greatest->value);
   }
@@ -82,10 +82,10 @@ void set_ticks(ImAxis axis, Range range, double room) {
 }
 
 void set_up_axes(std::span<const Trace> traces, Range steps, bool log_scale, Box box) {
-  Range values{INFINITY, -INFINITY};
+  Range values = no_values;
   double least_positive = INFINITY;
   for (const Trace& trace : traces) {
-    values = {std::min(values.low, trace.values.low), std::max(values.high, trace.values.high)};
+    values = values.with(trace.values);
     least_positive = std::min(least_positive, trace.least_positive);
   }
   constexpr ImPlotAxisFlags flags = ImPlotAxisFlags_NoHighlight | ImPlotAxisFlags_NoTickMarks;

@@ -20,9 +20,8 @@ Tiles Tiles::fitting(std::uint32_t count, Size picture, double shape) {
   Tiles best;
   double widest = 0;
   for (std::uint32_t columns = 1; columns <= count; ++columns) {
-    const double width =
-        std::min<double>(picture.width / columns, picture.height / divide_up(count, columns) *
-                                                      shape);  // NOLINT(bugprone-integer-division)
+    const Size room{picture.width / columns, picture.height / divide_up(count, columns)};
+    const double width = std::min<double>(room.width, room.height * shape);
     if (width > widest) best.columns = columns;
     widest = std::max(widest, width);
   }
@@ -78,10 +77,10 @@ std::vector<Range> Colouring::ranges(const cl::Buffer& field, std::size_t count,
   launch("find_range", groups, parts, field, static_cast<cl_uint>(count),
          cl_uint{compute_.device.traits.cpu ? 512U : 1U}, ranges_);
   const auto found = compute_.read<std::array<float, 2>>(ranges_, parts * items);
-  std::vector<Range> result(parts, {INFINITY, -INFINITY});
+  std::vector<Range> result(parts, no_values);
   for (std::size_t i = 0; i < found.size(); ++i) {
     Range& range = result[i / items];
-    range = {std::min<double>(range.low, found[i][0]), std::max<double>(range.high, found[i][1])};
+    range = range.with({found[i][0], found[i][1]});
   }
   return result;
 }
@@ -107,7 +106,7 @@ void Colouring::sample_target(const Scene& scene, std::uint32_t channel, const c
                          static_cast<float>(next[0] - corner[0]), static_cast<float>(next[1] - corner[1])}};
   launch("sample_target", frame.height, 1, target_,
          cl_uint4{{target.columns, target.rows, target.channels, channel}}, place, frame.width, plane,
-         cl_int{static_cast<cl_int>(subtracts)}, field);
+         static_cast<cl_int>(subtracts), field);
 }
 
 void Colouring::scalar(const cl::Buffer& field, Tiles tiles, std::span<const Range> ranges, Palette palette,
@@ -127,7 +126,7 @@ void Colouring::curves(const cl::Buffer& field, Tiles tiles, std::span<const Ran
                                      tiles.tile.pixels() * 4);
   launch("draw_curves", divide_up(tiles.tile.width, group_size()), ranges.size(), field, tiles,
          static_cast<cl_uint>(colours.size()), first_dashed, scales_of(ranges), upload(colours),
-         2 * line_thickness(tiles.tile), cl_int{static_cast<cl_int>(!whole)}, out);
+         2 * line_thickness(tiles.tile), static_cast<cl_int>(!whole), out);
 }
 
 void Colouring::rgb(const cl::Buffer& field, Size size, const cl::Buffer& out) {
@@ -138,8 +137,8 @@ void Colouring::classes(const cl::Buffer& field, Size band, std::uint32_t planes
                         std::uint32_t first_row, const cl::Buffer& out) {
   std::vector<std::uint32_t> colours;
   for (std::size_t i = 0; i <= planes; ++i) colours.push_back(class_colour(i));
-  launch("colour_classes", band.height, 1, field, band.width, planes, cl_int{static_cast<cl_int>(logits)},
-         first_row, cl_float2{{class_strengths[0], class_strengths[1]}}, upload<std::uint32_t>(colours), out);
+  launch("colour_classes", band.height, 1, field, band.width, planes, static_cast<cl_int>(logits), first_row,
+         cl_float2{{class_strengths[0], class_strengths[1]}}, upload<std::uint32_t>(colours), out);
 }
 
 void Colouring::surface(const cl::Buffer& field, std::uint32_t side, Range range, Palette palette,

@@ -33,7 +33,7 @@ class Colouring {
  public:
   Colouring(Compute compute, cl::Program views) : compute_(std::move(compute)), views_(std::move(views)) {}
 
-  /// Of the finite values in each of `parts` runs of `count`. Reversed where there are none.
+  /// Of the finite values in each of `parts` runs of `count`. no_values where there are none.
   std::vector<Range> ranges(const cl::Buffer& field, std::size_t count, std::size_t parts = 1);
   void subtract(const cl::Buffer& field, const cl::Buffer& other, Size size);
   /// Writes a channel of the scene's target to a plane of the field, or subtracts it from that plane.

@@ -126,6 +126,14 @@ std::uint32_t Gallery::first_grain(const Easel& easel) const {
       std::clamp(grain, 1.0, std::max(1.0, std::min(scene.size.width, scene.size.height) / 4.0)));
 }
 
+/// New weights stop only a refinement. A fast trainer would otherwise keep any picture from finishing.
+bool Gallery::gives_way(Slot slot, const Scene* refined, bool steered) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = easels_.find(slot);
+  if (found == easels_.end() || (refined != nullptr && found->second.wanted != *refined)) return true;
+  return !steered && std::ranges::any_of(easels_, [](const auto& each) { return each.second.steered; });
+}
+
 void Gallery::paint(Slot slot, std::unique_lock<std::mutex>& lock, const std::stop_token& stop) {
   Easel& before = easels_.at(slot);
   const bool moved = before.moved();
@@ -142,12 +150,8 @@ void Gallery::paint(Slot slot, std::unique_lock<std::mutex>& lock, const std::st
   PaintOptions options{.exact = !moved && grain == 1};
   if (exhibit.painting && same_subject(exhibit.painting->scene, scene))
     options.previous = exhibit.painting->range;
-  // New weights stop only a refinement. A fast trainer would otherwise keep any picture from finishing.
   options.interrupted = [&] {
-    const std::scoped_lock again(mutex_);
-    const auto now = easels_.find(slot);
-    if (stop.stop_requested() || now == easels_.end() || (!moved && now->second.wanted != whole)) return true;
-    return !steered && std::ranges::any_of(easels_, [](const auto& each) { return each.second.steered; });
+    return stop.stop_requested() || gives_way(slot, moved ? nullptr : &whole, steered);
   };
 
   lock.unlock();

@@ -66,6 +66,7 @@ class Gallery {
   [[nodiscard]] Clock::time_point due_but_for_the_budget(const Easel& easel) const;
   Seconds cost_of(const Painting& painting);
   [[nodiscard]] std::uint32_t first_grain(const Easel& easel) const;
+  [[nodiscard]] bool gives_way(Slot slot, const Scene* refined, bool steered) const;
   void paint(Slot slot, std::unique_lock<std::mutex>& lock, const std::stop_token& stop);
 
   Painter painter_;

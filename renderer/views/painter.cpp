@@ -199,9 +199,8 @@ void Painter::paint_values(Job& job) {
   }
 
   if (scene.plots_curves()) {
-    std::vector<std::uint32_t> colours;
-    for (std::uint32_t i = 0; i < planes; ++i)
-      colours.push_back(i < frame.output_count ? class_colour(i) : target_colour);
+    std::vector<std::uint32_t> colours(planes, target_colour);
+    for (std::uint32_t i = 0; i < frame.output_count; ++i) colours[i] = class_colour(i);
     colouring_.curves(field, Tiles::whole(scene.size), {&range, 1}, colours, frame.output_count, out);
   } else if (scene.view != View::Surface) {
     colouring_.scalar(field, Tiles::whole(scene.size), {&range, 1}, scene.palette(), scene.style.contours,

@@ -49,10 +49,9 @@ void stamp(std::uint32_t& pixel, std::uint32_t colour, std::uint32_t cover) {
 }
 
 Range extent_of_labels(const Array& points) {
-  Range extent{INFINITY, -INFINITY};
+  Range extent = no_values;
   for (std::size_t i = points.columns - 1; i < points.values.size(); i += points.columns) {
-    if (const double label = points.values[i]; std::isfinite(label))
-      extent = {std::min(extent.low, label), std::max(extent.high, label)};
+    if (const double label = points.values[i]; std::isfinite(label)) extent = extent.with({label, label});
   }
   return steady_range(extent, {}, false);
 }

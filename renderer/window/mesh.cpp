@@ -44,8 +44,8 @@ Mesh::Mesh(const Compute& compute, const cl::Program& views)
   gl_->BindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffers_[1]);
   gl_->VertexAttribPointer(0, 3, GL_FLOAT, GL_FALSE, sizeof(Vertex), nullptr);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes the offset so
-  gl_->VertexAttribPointer(1, 4, GL_UNSIGNED_BYTE, GL_TRUE, sizeof(Vertex),
-                           reinterpret_cast<void*>(offsetof(Vertex, colour)));
+  const auto* colour = reinterpret_cast<void*>(offsetof(Vertex, colour));
+  gl_->VertexAttribPointer(1, 4, GL_UNSIGNED_BYTE, GL_TRUE, sizeof(Vertex), colour);
   gl_->EnableVertexAttribArray(0);
   gl_->EnableVertexAttribArray(1);
   gl_->BindVertexArray(0);

@@ -72,10 +72,10 @@ TEST_F(Views, ScalarShowsAnyOutputOnAnyAxesOverAnyRangesWithTheRestAtTheirValues
   for (const Palette palette : {Palette::viridis, Palette::magma, Palette::blue_red}) {
     scene.style.palette = palette;
     paint(scene);
-    Range data{INFINITY, -INFINITY};
+    Range data = no_values;
     EXPECT_LE(worst([&](double x, double y) {
                 const double value = reference(std::array{0.5 + y, -0.75, 0.25, 4 - 6 * x, 0.25})[2];
-                data = {std::min(data.low, value), std::max(data.high, value)};
+                data = data.with({value, value});
                 return coloured(palette, painting.range, value);
               }),
               one_step);
@@ -316,7 +316,7 @@ TEST(SteadyRange, HoldsWhileTheDataWobbleAndFollowsWhenTheyLeave) {
   EXPECT_EQ(steady_range({0.3, 0.8}, first, false), first);
   EXPECT_GT(steady_range({0.3, 0.95}, first, false).high, 0.95 - 1e-12);
   EXPECT_LT(steady_range({0.4, 0.5}, first, false).span(), 0.11);
-  EXPECT_EQ(steady_range({INFINITY, -INFINITY}, first, false), first);
+  EXPECT_EQ(steady_range(no_values, first, false), first);
   EXPECT_GT(steady_range({3, 3}, {}, false).span(), 0);
 }
 
