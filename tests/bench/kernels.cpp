@@ -1,10 +1,12 @@
 // loom-bench: times each back end's kernel by CL events, and checks its pixels against float64.
 #include <CLI/CLI.hpp>
 #include <fstream>
+#include <future>
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <regex>
 
+#include "renderer/views/check.hpp"
 #include "schema/error.hpp"
 #include "tests/support/expected_pixels.hpp"
 #include "tests/support/kernel_run.hpp"
@@ -24,7 +26,6 @@ struct Options {
 };
 
 constexpr double phase = 0.7;
-constexpr std::size_t checked_pixels = 5000;
 constexpr int allowed_error = 2;
 
 std::vector<std::pair<std::string, std::shared_ptr<Snapshot>>> networks() {
@@ -41,7 +42,9 @@ std::vector<std::pair<std::string, std::shared_ptr<Snapshot>>> networks() {
           {"policy200-400-300", policy(200, {400, 300})},
           {"fourier512-128", fourier(512, 128)},
           {"residual64x2", residual(64, 2)},
-          {"residual256x2", residual(256, 2)}};
+          {"residual256x2", residual(256, 2)},
+          {"relu512x4", mlp(Op::Relu, 512, 4)},
+          {"relu1024x3", mlp(Op::Relu, 1024, 3)}};
 }
 
 /// The median of at least 5 runs and about a second, after two to warm up.
@@ -57,20 +60,43 @@ double median_of(const std::function<double()>& run) {
   return times[times.size() / 2];
 }
 
-Json record(std::string_view network, std::string_view backend, const Scene& scene, double milliseconds,
-            std::span<const std::uint8_t> pixels) {
+constexpr std::string_view columns = "{:<18} {:<8} {:<8} {:>9} {:>10} {:>8} {:>5} {:>7} {:>8}\n";
+
+/// What was measured of one kernel on one set of weights.
+struct Row {
+  std::string network;
+  std::string_view backend;
+  std::string_view weights;
+  double milliseconds = 0;
+  /// The error on the renderer's own samples, in 255ths. Past its tolerance the renderer uses float32.
+  double sampled_error = 0;
+  double build_seconds = 0;
+};
+
+Json record(const Row& row, const Scene& scene, std::span<const std::uint8_t> pixels) {
   const Graph& graph = scene.snapshot->network->graph;
   double multiplications = 0;
   for (const Node& node : graph.nodes())
     multiplications += node.op == Op::Linear ? static_cast<double>(graph[node.args[1]].size()) : 0;
-  const double gflops = 2 * multiplications * static_cast<double>(scene.size.pixels()) / milliseconds / 1e6;
-  const int error = worst_channel_error(scene, pixels, checked_pixels);
-  std::cout << std::format("{:<19} {:<9} {:>4}x{:<4} {:>10.4f} {:>9.0f} {:>6}\n", network, backend,
-                           scene.size.width, scene.size.height, milliseconds, gflops, error)
+  const double gflops =
+      2 * multiplications * static_cast<double>(scene.size.pixels()) / row.milliseconds / 1e6;
+  const int error =
+      worst_channel_error(scene, pixels, std::min<std::size_t>(5000, 2'000'000'000 / graph.work()));
+  std::cout << std::format(columns, row.network, row.backend, row.weights,
+                           std::format("{}x{}", scene.size.width, scene.size.height),
+                           std::format("{:.4f}", row.milliseconds), std::lround(gflops), error,
+                           std::format("{:.2f}", row.sampled_error), std::format("{:.2f}", row.build_seconds))
             << std::flush;
-  return {{"network", network},          {"backend", backend}, {"width", scene.size.width},
-          {"height", scene.size.height}, {"ms", milliseconds}, {"gflops", gflops},
-          {"error_255", error}};
+  return {{"network", row.network},
+          {"backend", row.backend},
+          {"weights", row.weights},
+          {"width", scene.size.width},
+          {"height", scene.size.height},
+          {"ms", row.milliseconds},
+          {"gflops", gflops},
+          {"error_255", error},
+          {"sampled_error_255", row.sampled_error},
+          {"build_s", row.build_seconds}};
 }
 
 /// A one-pixel-per-item kernel nn_render(out, width, height, W1, b1, W2, b2, phase), whose rows run upwards.
@@ -103,32 +129,62 @@ Json time_original(const Compute& compute, const std::string& path, const Scene&
   const std::size_t row = std::size_t{width} * 4;
   for (std::size_t y = 0; y < height / 2; ++y)
     std::swap_ranges(&pixels[y * row], &pixels[(y + 1) * row], &pixels[(height - 1 - y) * row]);
-  return record("loom", "original", scene, milliseconds, pixels);
+  return record({"loom", "original", "random", milliseconds}, scene, pixels);
+}
+
+/// Adds a row for each wanted back end and set of weights.
+void time_network(const Compute& compute, const Options& options, const std::string& name,
+                  const std::shared_ptr<const Snapshot>& random, Json& rows) {
+  const bool cpu = compute.device.traits.cpu;
+  const Size usual = cpu && name != "loom" ? Size{640, 480} : Size{1920, 1080};
+  Scene scene{random, resolve_view(View::Auto, *random->network),
+              options.size.empty() ? usual : parse_size(options.size), phase};
+  const auto wanted = [&](std::string_view backend, std::string_view weights) {
+    return std::regex_search(std::format("{}/{}/{}", name, backend, weights), std::regex(options.only));
+  };
+  if (name == "loom" && !options.original.empty() && wanted("original", "random"))
+    rows.push_back(time_original(compute, options.original, scene));
+
+  const auto learnt = std::async(std::launch::deferred, [&] { return trained(*random); }).share();
+  for (const Backend backend : backends_for(compute.device.traits)) {
+    std::vector<std::string_view> sets{"random", "trained"};
+    std::erase_if(sets, [&](std::string_view weights) { return !wanted(backend_name(backend), weights); });
+    if (sets.empty() || (cpu && backend == Backend::portable)) continue;
+
+    const Clock::time_point start = Clock::now();
+    std::optional<KernelRun> kernel = KernelRun::make(compute, backend, scene);
+    if (!kernel) continue;
+    // Some drivers finish building at the first launch.
+    kernel->field(sampled(scene, {1, 1}));
+    const Seconds building = Clock::now() - start;
+
+    for (const std::string_view weights : sets) {
+      scene.snapshot = weights == "random" ? random : learnt.get();
+      const Scene samples = sampled({scene.snapshot, View::Rgb, {}});
+      kernel->load(samples);
+      const double sampled_error = worst_error(View::Rgb, kernel->field(samples), reference_field(samples));
+      kernel->load(scene);
+      const double milliseconds = median_of([&] { return kernel->paint(scene); });
+      rows.push_back(
+          record({name, backend_name(backend), weights, milliseconds, sampled_error, building.count()}, scene,
+                 kernel->pixels()));
+    }
+  }
+}
+
+bool shows_a_wrong_picture(const Json& row) {
+  const bool exact =
+      row["backend"] == "original" || is_exact(parse_backend(row["backend"].get<std::string>()));
+  return row["error_255"] > allowed_error && (exact || row["sampled_error_255"] <= sample_tolerance);
 }
 
 int run(const Options& options) {
   const Compute compute(choose_device(list_devices(), options.device));
-  const bool cpu = compute.device.traits.cpu;
-  std::cout << std::format("{}\n{:<19} {:<9} {:<9} {:>10} {:>9} {:>6}\n", compute.device.name, "network",
-                           "back end", "size", "ms", "GFLOP/s", "/255");
+  std::cout << compute.device.name << '\n'
+            << std::format(columns, "network", "back end", "weights", "size", "ms", "GFLOP/s", "/255",
+                           "samples", "build s");
   Json rows = Json::array();
-  for (const auto& [name, snapshot] : networks()) {
-    const Size usual = cpu && name != "loom" ? Size{640, 480} : Size{1920, 1080};
-    const Scene scene{snapshot, resolve_view(View::Auto, *snapshot->network),
-                      options.size.empty() ? usual : parse_size(options.size), phase};
-    const auto wanted = [&](std::string_view backend) {
-      return std::regex_search(std::format("{}/{}", name, backend), std::regex(options.only));
-    };
-    for (const Backend backend : backends_for(compute.device.traits)) {
-      if (!wanted(backend_name(backend)) || (cpu && backend == Backend::portable)) continue;
-      if (std::optional<KernelRun> kernel = KernelRun::make(compute, backend, scene)) {
-        const double milliseconds = median_of([&] { return kernel->paint(scene); });
-        rows.push_back(record(name, backend_name(backend), scene, milliseconds, kernel->pixels()));
-      }
-    }
-    if (name == "loom" && !options.original.empty() && wanted("original"))
-      rows.push_back(time_original(compute, options.original, scene));
-  }
+  for (const auto& [name, snapshot] : networks()) time_network(compute, options, name, snapshot, rows);
   if (!(
           std::ofstream(options.json)
           << Json{{"device", compute.device.name}, {"driver", compute.device.driver}, {"rows", rows}}.dump(2)
@@ -136,7 +192,7 @@ int run(const Options& options) {
     fail(Fault::Unavailable, "cannot write {}", options.json);
   }
   std::cout << "wrote " << options.json << '\n';
-  if (std::ranges::any_of(rows, [](const Json& row) { return row["error_255"] > allowed_error; })) {
+  if (std::ranges::any_of(rows, shows_a_wrong_picture)) {
     fail(Fault::Invalid, "a picture is more than {}/255 away from float64", allowed_error);
   }
   return 0;
@@ -152,7 +208,7 @@ int main(int argc, char** argv) {
     app.add_option("--device", options.device, "As for loom-renderer");
     app.add_option("--size", options.size,
                    "WxH (default: 1920x1080, but 640x480 for plain networks on a CPU)");
-    app.add_option("--only", options.only, "A regular expression for NETWORK/BACKEND");
+    app.add_option("--only", options.only, "A regular expression for NETWORK/BACKEND/WEIGHTS");
     app.add_option("--original", options.original,
                    "The original Pixel Loom kernel's source, to time beside the loom view");
     app.add_option("--json", options.json, "Where the results go")->capture_default_str();

@@ -10,13 +10,17 @@ class KernelRun {
  public:
   /// Nothing if the back end declines the network.
   static std::optional<KernelRun> make(const Compute& compute, Backend backend, const Scene& scene) {
-    const Plan plan(scene.snapshot->network->graph);
+    Plan plan(scene.snapshot->network->graph);
     const std::optional<KernelSource> source = generate(plan, backend, compute.device.traits);
     if (!source) return {};
-    Evaluator evaluator(compute, std::make_shared<BuiltKernel>(BuiltKernel{*source, compute.build(*source)}));
-    evaluator.load(plan.constants(scene.snapshot->weights, scene.slice()));
-    return KernelRun(compute, std::move(evaluator));
+    KernelRun run(compute, std::move(plan),
+                  std::make_shared<BuiltKernel>(BuiltKernel{*source, compute.build(*source)}));
+    run.load(scene);
+    return run;
   }
+
+  /// Takes the weights of another scene with the same graph.
+  void load(const Scene& scene) { evaluator_.load(plan_.constants(scene.snapshot->weights, scene.slice())); }
 
   /// Paints an rgb or loom scene over a poisoned buffer, and returns the kernel's milliseconds.
   double paint(const Scene& scene, Seconds budget = Seconds(1e6)) {
@@ -36,10 +40,11 @@ class KernelRun {
   std::vector<float> field(const Scene& scene) { return evaluator_.field(scene.frame()); }
 
  private:
-  KernelRun(Compute compute, Evaluator evaluator)
-      : compute_(std::move(compute)), evaluator_(std::move(evaluator)) {}
+  KernelRun(const Compute& compute, Plan plan, std::shared_ptr<const BuiltKernel> built)
+      : compute_(compute), plan_(std::move(plan)), evaluator_(compute, std::move(built)) {}
 
   Compute compute_;
+  Plan plan_;
   Evaluator evaluator_;
   cl::Buffer pixels_;
   std::size_t bytes_ = 0;

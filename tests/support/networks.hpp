@@ -47,4 +47,8 @@ std::shared_ptr<Snapshot> policy(std::uint32_t inputs, const std::vector<std::ui
 /// Every kind of node, joined at random, with values that stay near 1.
 std::shared_ptr<Snapshot> random_network(unsigned seed);
 
+/// One of the networks above with 3 outputs, after a few seconds' worth of Adam on a picture with sharp
+/// edges. Training grows weights that magnify rounding, which random ones do not.
+std::shared_ptr<Snapshot> trained(const Snapshot& start);
+
 }  // namespace loom::test
