@@ -1,34 +1,57 @@
 // Writes network() for cl/fp32.cl: a step for each node that must be stored, with the elementwise
-// nodes before it fused into the same loop.
+// nodes before it, and at most one product, fused into the same loop.
 #include <map>
 
 #include "kernels/arena.hpp"
+#include "kernels/fp32_tiling.hpp"
 #include "kernels/generators.hpp"
 #include "kernels/source_writer.hpp"
 
 namespace loom {
 namespace {
 
-/// The macros of cl/fp32.cl.
-struct Tiling {
-  std::uint32_t lanes = 4;
-  std::uint32_t columns = 1;
-  std::uint32_t team_x = 1;
-  std::uint32_t team_y = 1;
-  std::uint32_t group_size = 1;
-  std::uint32_t max_block = 8;
-  std::string_view arena = "private";
-  bool in_registers = false;
-
-  [[nodiscard]] std::uint32_t pixels() const { return lanes * columns * team_x; }
-  [[nodiscard]] std::size_t bytes(std::uint32_t rows) const { return sizeof(float) * pixels() * rows; }
+/// Results of a Gather that are evenly spaced features of one source.
+struct Run {
+  std::size_t start;
+  std::int64_t count;
+  NodeId source;
+  std::int64_t first;
+  std::int64_t step;
 };
+
+std::vector<Run> runs_of(const Graph& graph, const Node& gather) {
+  std::vector<Run> runs;
+  std::size_t place = 0;
+  for (const auto& [source, index] : graph.sources(gather)) {
+    Run* last = runs.empty() || runs.back().source != source ? nullptr : &runs.back();
+    if (last && last->count == 1) last->step = index - last->first;
+    if (last && last->first + last->count * last->step == index) {
+      ++last->count;
+    } else {
+      runs.push_back({place, 1, source, index, 0});
+    }
+    ++place;
+  }
+  return runs;
+}
 
 class Fp32Generator {
  public:
-  Fp32Generator(const Graph& graph, const Tiling& tiling)
-      : graph_(graph), tiling_(tiling), stored_(graph.size()), unread_(graph.size()), row_(graph.size()) {
+  Fp32Generator(const Graph& graph, const Fp32Tiling& tiling)
+      : graph_(graph),
+        tiling_(tiling),
+        uses_(graph.uses()),
+        stored_(graph.size()),
+        product_(graph.size()),
+        unread_(graph.size()),
+        row_(graph.size()) {
     mark_stored();
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      if (stored_[id]) fuse_product(id);
+    }
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      for (const NodeId source : stored_[id] ? stored_sources(id) : std::vector<NodeId>{}) ++unread_[source];
+    }
     for (NodeId id = 0; id < graph.size(); ++id) {
       if (stored_[id]) write_step(id);
     }
@@ -40,6 +63,7 @@ class Fp32Generator {
     const std::uint32_t team = tiling_.team_x * tiling_.team_y;
     const bool in_scratch = tiling_.arena == "global";
     out_.define("CPU", static_cast<int>(backend == Backend::cpu));
+    out_.define("FAST_MATH", static_cast<int>(!is_exact(backend)));
     out_.define("LANES", tiling_.lanes);
     out_.define("COLUMNS", tiling_.columns);
     out_.define("TEAM_X", tiling_.team_x);
@@ -58,28 +82,44 @@ class Fp32Generator {
             .group_size = tiling_.group_size,
             .tile_pixels = tiling_.pixels(),
             .tiles_per_group = tiling_.group_size / team,
-            .groups_per_unit = in_scratch ? 4U : 64U,
+            .groups_per_unit = tiling_.groups_per_unit,
             .scratch_bytes_per_group = in_scratch ? tiling_.bytes(arena_rows()) : 0};
   }
 
  private:
   static bool fuses(const Node& node) { return node.kind() == OpKind::elementwise || node.op == Op::Input; }
 
+  /// Whether a Gather looks its sources up, where a loop for each run would be too much code.
+  [[nodiscard]] bool by_table(const Node& gather) const {
+    constexpr std::size_t most_loops = 8;
+    return !tiling_.in_registers && runs_of(graph_, gather).size() > most_loops;
+  }
+
   void mark_stored() {
-    const std::vector<std::uint32_t> uses = graph_.uses();
     stored_.back() = true;
     for (const Node& node : graph_.nodes()) {
+      if (!node.varies) continue;
+      const bool loops_over_args =
+          node.kind() == OpKind::reduce || (node.op == Op::Gather && !by_table(node));
       for (const NodeId id : node.args) {
         const Node& arg = graph_[id];
-        const bool reused =
-            uses[id] > 1 && arg.op != Op::Input;  // A plane is cheaper to repeat than to store.
-        if (arg.varies && (!fuses(arg) || !fuses(node) || arg.width != node.width || reused))
-          stored_[id] = true;
+        const bool same_loop = loops_over_args || (fuses(node) && arg.width == node.width);
+        // A plane is cheaper to repeat than to store.
+        const bool reused = uses_[id] > 1 && arg.op != Op::Input;
+        if (arg.varies && (!fuses(arg) || !same_loop || reused)) stored_[id] = true;
       }
     }
-    for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (!stored_[id]) continue;
-      for (const NodeId source : stored_sources(id)) ++unread_[source];
+  }
+
+  void fuse_product(NodeId step) {
+    if (graph_[step].op == Op::Linear) product_[step] = step;
+    if (!fuses(graph_[step])) return;
+    for (const NodeId source : stored_sources(step)) {
+      if (graph_[source].op != Op::Linear || uses_[source] > 1 || graph_[source].width != graph_[step].width)
+        continue;
+      product_[step] = source;
+      stored_[source] = false;
+      return;
     }
   }
 
@@ -100,101 +140,109 @@ class Fp32Generator {
 
   void write_step(NodeId id) {
     const Node& node = graph_[id];
-    std::vector<NodeId> dying = stored_sources(id);
+    const std::vector<NodeId> sources = stored_sources(id);
+    std::vector<NodeId> dying = sources;
     std::erase_if(dying, [&](NodeId source) { return --unread_[source] > 0; });
 
-    const auto same_width =
-        std::ranges::find_if(dying, [&](NodeId source) { return graph_[source].width == node.width; });
-    if (fuses(node) && same_width != dying.end()) {
-      row_[id] = row_[*same_width];
-      dying.erase(same_width);
+    // A team whose sums are all in registers at once can write them over the operand.
+    const bool one_round = product_[id] && tiling_.team_y > 1 && blocks(node.width) <= tiling_.team_y;
+    const NodeId operand = product_[id] ? graph_[*product_[id]].args[0] : id;
+    if (one_round && std::ranges::count(sources, operand) == 1 && std::erase(dying, operand) > 0)
+      arena_.release(row_[operand]);
+    const auto replaced = std::ranges::find_if(dying, [&](NodeId source) {
+      return fuses(node) && graph_[source].width == node.width && (one_round || source != operand);
+    });
+    if (replaced != dying.end()) {
+      row_[id] = row_[*replaced];
+      dying.erase(replaced);
     } else {
-      const std::uint32_t block = node.op == Op::Linear ? block_for(node.width) : 1;
-      row_[id] = arena_.take(divide_up(node.width, block) * block);
+      row_[id] = arena_.take(node.width);
     }
 
-    switch (node.kind()) {
-      case OpKind::linear: write_linear(id); break;
-      case OpKind::reduce: write_reduce(id); break;
-      case OpKind::gather: write_gather(id); break;
-      default:
-        out_.line("EACH_FEATURE(i, {}) EACH_COLUMN(c) {{", node.width);
-        out_.line("  AT({} + i, c) = {};", row_[id], compute(id));
-        out_.line("}}");
+    if (node.kind() == OpKind::reduce) {
+      write_reduce(id);
+    } else if (node.kind() == OpKind::gather) {
+      write_gather(id);
+    } else {
+      product_[id] ? start_product(graph_[*product_[id]], one_round)
+                   : out_.line("EACH_FEATURE(i, {}) {{", node.width);
+      out_.line("{}EACH_COLUMN(c) {{", product_[id] ? outputs_loop(node.width) : "");
+      out_.line("  AT({} + i, c) = {};", row_[id], compute(id));
+      out_.line("}} }}");
     }
     out_.line("TEAM_BARRIER;");
     for (const NodeId source : dying) arena_.release(row_[source]);
   }
 
-  /// The outputs that an item takes at once: many, but with little padding and no idle items.
-  [[nodiscard]] std::uint32_t block_for(std::uint32_t width) const {
-    const auto cost = [&](std::uint32_t block) {
-      const bool wide_loads = tiling_.team_y == 1 || block % 4 == 0;
-      return divide_up(divide_up(width, block), tiling_.team_y) *
-             (4 * block + (wide_loads ? 2 : 2 + 2 * block));
-    };
-    std::uint32_t best = tiling_.max_block;
-    for (std::uint32_t block = best - 1; block > 0; --block) best = cost(block) < cost(best) ? block : best;
-    return best;
+  [[nodiscard]] std::uint32_t blocks(std::uint32_t width) const {
+    return divide_up(width, tiling_.block_for(width));
   }
 
-  void write_linear(NodeId id) {
-    const Node& node = graph_[id];
+  [[nodiscard]] std::string outputs_loop(std::uint32_t width) const {
+    return std::format("EACH_OUTPUT(i, j, b, {}, {}) ", tiling_.block_for(width), width);
+  }
+
+  /// Opens a loop over blocks of outputs, and works out their sums.
+  void start_product(const Node& node, bool one_round) {
     const std::size_t depth = graph_[node.args[0]].width;
-    const std::size_t block = block_for(node.width);
-    const std::size_t blocks = divide_up(node.width, block);
-    const auto fill = [args = node.args, width = node.width, depth, block](const Reference& constants,
-                                                                           float* to) {
-      const auto matrix = constants.values(args[1]);
-      for (std::size_t n = 0; n < width; ++n) {
-        float* column = to + n / block * (depth + 1) * block + n % block;
-        if (args.size() == 3) column[0] = static_cast<float>(constants.values(args[2])[n]);
+    const std::size_t block = tiling_.block_for(node.width);
+    const std::size_t count = blocks(node.width);
+    // One item reads a block from end to end. A team reads all blocks side by side, four weights at a time.
+    const std::size_t padded = tiling_.group_size == 1 ? block : 4 * divide_up(block, 4);
+    const std::size_t block_step = tiling_.team_y == 1 ? (depth + 1) * padded : padded;
+    const std::size_t input_step = tiling_.team_y == 1 ? padded : count * padded;
+    const auto fill = [=](const Reference& constants, float* to) {
+      const auto matrix = constants.values(node.args[1]);
+      for (std::size_t n = 0; n < node.width; ++n) {
+        float* column = to + n / block * block_step + n % block;
+        if (node.args.size() == 3) column[0] = static_cast<float>(constants.values(node.args[2])[n]);
         for (std::size_t k = 0; k < depth; ++k)
-          column[(k + 1) * block] = static_cast<float>(matrix[n * depth + k]);
+          column[(k + 1) * input_step] = static_cast<float>(matrix[n * depth + k]);
       }
     };
-    const std::uint32_t at = layout_.add<float>(blocks * (depth + 1) * block, 64, fill) / sizeof(float);
-    out_.line("linear(arena, {}, {}, weights + {}, {}, {}, {});", row_[id], row_[node.args[0]], at, depth,
-              blocks, block);
+    const std::uint32_t at = layout_.add<float>(count * (depth + 1) * padded, 128, fill) / sizeof(float);
+    one_round ? out_.line("{{ const int b = TEAM_ITEM_Y;") : out_.line("EACH_FEATURE(b, {}) {{", count);
+    out_.line("real sums[MAX_BLOCK][COLUMNS];");
+    out_.line("if (b < {}) multiply(sums, &AT({}, 0), weights + {} + b * {}, {}, {}, {});", count,
+              row_[node.args[0]], at, block_step, input_step, depth, block);
+    if (one_round) out_.line("TEAM_BARRIER;");
   }
 
+  /// Each item folds its share of the features into a row of its own, and the first then folds those.
   void write_reduce(NodeId id) {
     const Node& node = graph_[id];
-    const std::uint32_t from = row_[node.args[0]];
-    out_.line("if (TEAM_ITEM_Y == 0) {{");
-    out_.line("  real total[COLUMNS];");
-    out_.line("  EACH_COLUMN(c) total[c] = AT({}, c);", from);
-    out_.line("  DEPTH_LOOP for (int k = 1; k < {}; k++) EACH_COLUMN(c) total[c] = {};",
-              graph_[node.args[0]].width,
-              op_code(describe(node.op).fold, {"total[c]", std::format("AT({} + k, c)", from)}));
-    out_.line("  EACH_COLUMN(c) AT({}, c) = total[c];", row_[id]);
+    const std::uint32_t width = graph_[node.args[0]].width;
+    const std::uint32_t shares = std::min(tiling_.team_y, width);
+    const std::uint32_t rows = shares == 1 ? row_[id] : arena_.take(shares);
+    const auto fold = [&](std::string term) {
+      return op_code(describe(node.op).fold, {"total[c]", std::move(term)});
+    };
+    out_.line("if (TEAM_ITEM_Y < {}) {{", shares);
+    out_.line("real total[COLUMNS];");
+    out_.line("EACH_FEATURE(i, {}) EACH_COLUMN(c) {{", width);
+    const std::string term = feature(node.args[0]);
+    out_.line("  total[c] = i < TEAM_Y ? {} : ({});", term, fold(term));
     out_.line("}}");
+    out_.line("EACH_COLUMN(c) AT({} + TEAM_ITEM_Y, c) = total[c]; }}", rows);
+    if (shares == 1) return;
+    out_.line("TEAM_BARRIER;");
+    out_.line("if (TEAM_ITEM_Y == 0) EACH_COLUMN(c) {{");
+    out_.line("  real total[COLUMNS];");
+    out_.line("  total[c] = AT({}, c);", rows);
+    out_.line("  DEPTH_LOOP for (int k = 1; k < {}; k++) total[c] = {};", shares,
+              fold(std::format("AT({} + k, c)", rows)));
+    out_.line("  AT({}, c) = total[c];", row_[id]);
+    out_.line("}}");
+    arena_.release(rows);
   }
 
-  /// One loop for each run of evenly spaced sources or, where there are many runs, a table of rows.
   void write_gather(NodeId id) {
-    const auto sources = graph_.sources(graph_[id]);
-    struct Run {
-      std::size_t start;
-      std::int64_t count;
-      std::int64_t step;
-    };
-    std::vector<Run> runs;
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      const std::int64_t step = i == 0 ? 0 : std::int64_t{sources[i].second} - sources[i - 1].second;
-      if (i > 0 && sources[i].first == sources[i - 1].first &&
-          (runs.back().count == 1 || runs.back().step == step)) {
-        runs.back() = {runs.back().start, runs.back().count + 1, step};
-      } else {
-        runs.push_back({i, 1, 0});
-      }
-    }
-    constexpr std::size_t most_loops = 8;
-    if (runs.size() > most_loops && !tiling_.in_registers) return write_gather_table(id, sources);
-    for (const Run& run : runs) {
-      const auto [arg, index] = sources[run.start];
-      out_.line("EACH_FEATURE(i, {}) EACH_COLUMN(c) AT({} + i, c) = {};", run.count, row_[id] + run.start,
-                read(arg, std::format("{} + i * {}", index, run.step)));
+    if (by_table(graph_[id])) return write_gather_table(id, graph_.sources(graph_[id]));
+    for (const Run& run : runs_of(graph_, graph_[id])) {
+      out_.line("EACH_FEATURE(n, {}) EACH_COLUMN(c) {{", run.count);
+      out_.line("  const int i = {} + n * {};", run.first, run.step);
+      out_.line("  AT({} + n, c) = {};", row_[id] + run.start, feature(run.source));
+      out_.line("}}");
     }
   }
 
@@ -224,20 +272,21 @@ class Fp32Generator {
     return place->second;
   }
 
-  /// An expression for one feature of a stored or constant node.
-  std::string read(NodeId id, std::string_view feature) {
-    if (graph_[id].varies) return std::format("AT({} + {}, c)", row_[id], feature);
-    return std::format("(real)weights[{} + {}]", vector_at(id), feature);
+  /// An expression for feature i of any node that a step reads.
+  std::string feature(NodeId id) {
+    const std::string_view index = graph_[id].width == 1 ? "0" : "i";
+    if (!graph_[id].varies) return std::format("(real)weights[{} + {}]", vector_at(id), index);
+    return stored_[id] ? std::format("AT({} + {}, c)", row_[id], index) : compute(id);
   }
 
   /// Writes the lines that compute feature i of a fused node, and returns its name.
   std::string compute(NodeId id) {
     const Node& node = graph_[id];
+    if (node.op == Op::Linear) return "sums[j][c]";
     std::vector<std::string> args;
     args.reserve(node.args.size());
     for (const NodeId arg : node.args) {
-      args.push_back(graph_[arg].varies && !stored_[arg] ? compute(arg)
-                                                         : read(arg, graph_[arg].width == 1 ? "0" : "i"));
+      args.push_back(feature(arg));
     }
     std::string name = out_.fresh_name("t");
     out_.line("  const real {} = {};", name,
@@ -247,8 +296,11 @@ class Fp32Generator {
   }
 
   const Graph& graph_;
-  Tiling tiling_;
+  Fp32Tiling tiling_;
+  std::vector<std::uint32_t> uses_;
   std::vector<bool> stored_;
+  /// The Linear node whose sums a step works on.
+  std::vector<std::optional<NodeId>> product_;
   std::vector<std::uint32_t> unread_;
   std::vector<std::uint32_t> row_;
   std::map<NodeId, std::uint32_t> vectors_;
@@ -257,42 +309,14 @@ class Fp32Generator {
   SourceWriter out_;
 };
 
-/// The tilings to try, the fastest first, each with the most bytes that its arena may take.
-std::vector<std::pair<Tiling, std::size_t>> tilings(const Graph& plan, Backend backend,
-                                                    const DeviceTraits& device) {
-  constexpr std::size_t any = SIZE_MAX;
-  if (backend == Backend::cpu) {
-    // 6 x 4 sums fill AVX-512's 32 registers, and 6 x 2 the 16 of AVX2.
-    Tiling vectors{
-        .lanes = device.vector_width, .columns = device.vector_width == 16 ? 4U : 2U, .max_block = 6};
-    Tiling spilled = vectors;
-    spilled.arena = "global";
-    constexpr std::size_t stack_bytes = std::size_t{256} << 10;
-    return {{vectors, stack_bytes}, {spilled, any}};
-  }
-  std::vector<std::pair<Tiling, std::size_t>> result;
-  constexpr std::size_t most_unrolled = 2048;
-  constexpr std::size_t register_bytes = 128 * sizeof(float);
-  for (const std::uint32_t lanes : {4U, 2U}) {
-    if (plan.work() > most_unrolled) break;
-    result.emplace_back(Tiling{.lanes = lanes, .group_size = 128, .in_registers = true}, register_bytes);
-  }
-  for (const std::uint32_t team_x : {16U, 8U, 4U}) {
-    const Tiling team{.team_x = team_x, .team_y = 128 / team_x, .group_size = 128, .arena = "local"};
-    result.emplace_back(team, std::min<std::size_t>(device.local_bytes, 49152));
-  }
-  result.emplace_back(Tiling{.team_x = 16, .team_y = 16, .group_size = 256, .arena = "global"}, any);
-  return result;
-}
-
 }  // namespace
 
-KernelSource generate_fp32(const Graph& plan, Backend backend, const DeviceTraits& device) {
-  for (const auto& [tiling, room] : tilings(plan, backend, device)) {
+std::optional<KernelSource> generate_fp32(const Graph& plan, Backend backend, const DeviceTraits& device) {
+  for (const Fp32Tiling& tiling : fp32_tilings(plan, backend, device)) {
     Fp32Generator generator(plan, tiling);
-    if (tiling.bytes(generator.arena_rows()) <= room) return generator.finish(backend);
+    if (tiling.bytes(generator.arena_rows()) <= tiling.room) return generator.finish(backend);
   }
-  throw std::logic_error("the last tiling takes any size");
+  return {};
 }
 
 }  // namespace loom

@@ -4,7 +4,7 @@
 
 namespace loom {
 
-KernelSource generate_fp32(const Graph& plan, Backend backend, const DeviceTraits& device);
+std::optional<KernelSource> generate_fp32(const Graph& plan, Backend backend, const DeviceTraits& device);
 std::optional<KernelSource> generate_tensor(const Graph& plan, Backend backend);
 
 }  // namespace loom

@@ -33,6 +33,11 @@ std::vector<Backend> backends_for(const DeviceTraits& device) {
 
 std::optional<KernelSource> generate(const Plan& plan, Backend backend, const DeviceTraits& device) {
   if (is_exact(backend)) return generate_fp32(plan.graph(), backend, device);
+  // Moving pixels to and from the tensor cores' layout costs more than a few products do. Such a network
+  // gains from the hardware's approximate functions alone.
+  constexpr std::size_t least_tensor_work = 200;
+  if (plan.graph().work() < least_tensor_work)
+    return backend == Backend::mma ? generate_fp32(plan.graph(), backend, device) : std::nullopt;
   return generate_tensor(plan.graph(), backend);
 }
 

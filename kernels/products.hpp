@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "kernels/kernel.hpp"
 #include "kernels/source_writer.hpp"
@@ -10,47 +11,49 @@ namespace loom {
 /// Writes tensor-core products, by mma.sync or wgmma, and lays out the weights that they read.
 class Products {
  public:
-  /// Fills a row-major matrix of zeros: for `outputs` outputs, the weights of `inputs` inputs from `first`
-  /// on.
-  using Matrix = std::function<void(const Reference&, std::size_t first, std::size_t inputs, float* to)>;
+  /// Writes over zeros the weights of one output, for each feature of a batch's operand.
+  using Row = std::function<void(const Reference&, std::uint32_t output, float* to)>;
 
-  struct Product {
+  /// Instructions that are issued together and then waited for.
+  struct Batch {
+    /// An array of fragments, which the first batch declares.
     std::string sums;
     /// Fragments of 8 outputs.
     std::uint32_t fragments = 0;
-    /// Whether the sums hold something before the first step.
-    bool preloaded = false;
-    bool streamed = false;
-    Matrix matrix = {};
-    /// If set, a step on the point comes first. That makes a plane or, by the point's ones, a bias.
-    Matrix of_point = {};
+    bool half_sums = false;
+    /// Whether it adds to an earlier batch's sums.
+    bool continues = false;
+    /// Packed fragments; each two make a step of 16 inputs.
+    std::vector<std::string> operand = {};
+    Row row = {};
   };
 
   Products(Backend backend, SourceWriter& out) : backend_(backend), out_(out) {}
 
-  /// The most steps of 16 inputs that one call of write() can take.
-  [[nodiscard]] static std::uint32_t most_steps(const Product& product);
-  /// Adds steps [first, first + count) of the product. `operand` is packed from step `first` on.
-  void write(const Product& product, std::string_view operand, std::uint32_t first, std::uint32_t count);
+  /// The most fragments of operand in a batch with this many of outputs.
+  [[nodiscard]] static std::uint32_t longest_operand(std::uint32_t fragments);
+  void write(Batch batch);
 
-  /// The layout of what a group keeps throughout. Vectors go here too.
+  /// The layout of what a group keeps throughout. Vectors go here.
   WeightLayout& resident() { return resident_; }
-  /// Defines the macros of cl/wgmma.cl. Nothing if shared memory is too small.
+  /// Places the matrices, and defines the macros that say where. Nothing if shared memory is too small.
   std::optional<WeightLayout> finish();
 
  private:
-  /// The expressions for one step's operand and for the place of its weights.
-  using Step = std::pair<std::string, std::string>;
-
-  std::uint32_t add_matrix(const Matrix& matrix, std::uint32_t fragments, std::uint32_t first,
-                           std::uint32_t count, bool streamed);
-  void write_mma(const Product& product, std::span<const Step> steps, bool starts);
-  void write_wgmma(const Product& product, std::span<const Step> steps, bool starts);
+  void write_mma(const Batch& batch);
+  void write_wgmma(const Batch& batch);
+  void define_register_lists();
+  void define_place(std::size_t matrix, std::string_view place, std::string_view await = {},
+                    std::string_view release = {});
+  void place_stream(std::span<const std::size_t> stream, WeightLayout& all);
+  /// The matrices that must pass through shared memory for the rest to stay there, in order of use.
+  [[nodiscard]] std::vector<std::size_t> streamed() const;
 
   Backend backend_;
   SourceWriter& out_;
   WeightLayout resident_;
-  WeightLayout stream_;
+  std::vector<WeightLayout> matrices_;
+  std::set<std::uint32_t> wgmma_widths_;
 };
 
 }  // namespace loom

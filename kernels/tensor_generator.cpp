@@ -1,108 +1,146 @@
 // Writes network() for cl/tensor.cl. Products and reductions come in graph order; every other node is
-// written one fragment at a time, when something first asks for that fragment.
-#include <CL/cl_half.h>
-
+// written one fragment at a time, when something first asks for that fragment. So is each chunk of a wide
+// product, so that its sums are never all in registers at once.
 #include <map>
-#include <numeric>
 
 #include "kernels/generators.hpp"
-#include "kernels/products.hpp"
+#include "kernels/half.hpp"
+#include "kernels/live_registers.hpp"
+#include "kernels/tensor_chunk.hpp"
+#include "kernels/tensor_roles.hpp"
 #include "kernels/tensor_tiling.hpp"
 
 namespace loom {
 namespace {
 
-/// Fragments of a plane that one product makes.
-constexpr std::uint32_t plane_fragments = 8;
+using Variable = LiveRegisters::Variable;
 
-/// A node and the number of one of its fragments.
-using Fragment = std::pair<NodeId, std::uint32_t>;
+/// Where wide values wait between their uses, from the fastest to the roomiest.
+enum class Waiting : std::uint8_t { as_floats, as_halves, in_memory };
 
-/// The weights that give u * vectors[0] + v * vectors[1] + vectors[2] or, for one vector, just that
-/// vector, on `count` fragments from `first` on. See point_part() in cl/fragments.cl for their order.
-Products::Matrix point_matrix(const std::vector<NodeId>& vectors, std::uint32_t width, std::uint32_t first,
-                              std::uint32_t count) {
-  return [=](const Reference& constants, std::size_t, std::size_t inputs, float* to) {
-    for (std::uint32_t n = 8 * first; n < 8 * (first + count); ++n, to += inputs) {
-      for (std::size_t i = 0; i < vectors.size(); ++i) {
-        const double value = constants.values(vectors[i])[std::min(n, width - 1)];
-        const float high = cl_half_to_float(cl_half_from_double(value, CL_HALF_RTE));
-        const bool is_axis = i + 1 < vectors.size();
-        if (is_axis) to[i] = high;
-        to[is_axis ? i + 2 : 6] = high;
-        to[is_axis ? i + 4 : 7] = static_cast<float>(value - high);
-      }
-    }
-  };
-}
+/// The forms in which a fragment has been written.
+struct Value {
+  std::optional<Variable> floats = {};
+  std::optional<Variable> halves = {};
+  std::optional<std::uint32_t> parked = {};
+};
 
 class TensorGenerator {
  public:
-  TensorGenerator(const Graph& graph, Backend backend, bool streamed)
+  TensorGenerator(const Graph& graph, Backend backend, Waiting waiting)
       : graph_(graph),
         backend_(backend),
-        streamed_(streamed),
-        piecewise_(piecewise_operands(graph)),
+        waiting_(waiting),
+        roles_(tensor_roles(graph)),
         products_(backend, out_) {}
 
-  std::optional<KernelSource> generate(const TensorTiling& tiling) {
+  std::optional<KernelSource> generate() {
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (graph_[id].varies && graph_[id].kind() == OpKind::linear) write_linear(id);
-      if (graph_[id].varies && graph_[id].kind() == OpKind::reduce) write_reduce(id);
+      const Node& node = graph_[id];
+      if (node.varies && node.kind() == OpKind::reduce) write_reduce(id);
+      if (product_of(id) && product(id).op == Op::Linear) start_product(id);
     }
-    for (std::uint32_t j = 0; j < fragments(graph_.size() - 1); ++j) {
-      out_.line("EACH(e, FRAGMENT) outputs[{} * FRAGMENT + e] = {}[e];", j, fragment({graph_.size() - 1, j}));
-    }
+    std::vector<Variable> outputs;
+    for (std::uint32_t j = 0; j < fragments(graph_.size() - 1); ++j)
+      outputs.push_back(floats({graph_.size() - 1, j}));
+    for (std::size_t j = 0; j < outputs.size(); ++j) out_.line("outputs[{}] = {};", j, use(outputs[j]));
+
+    // Fetches for the next piece overlap with the present one.
+    const std::optional<TensorTiling> tiling =
+        tensor_tiling(registers_.peak() + (parked_ > 0 ? 2 * piece : 0), backend_);
     std::optional<WeightLayout> layout = products_.finish();
-    if (!layout) return {};
+    if (!tiling || !layout) return {};
+    std::string ops;
+    for (const Op op : ops_)
+      ops +=
+          std::format("DEFINE_OP(op_{}, {}) ", wire::EnumNameOp(op), op_code(op, {"a[e]", "b[e]", "c[e]"}));
+    out_.define("DEFINE_OPS", ops);
     out_.define("LANES", 1);
     out_.define("FAST_MATH", 1);
-    out_.define("STRIPS", tiling.strips);
-    out_.define("GROUP_SIZE", 32 * tiling.warps);
+    out_.define("STRIPS", tiling->strips);
+    out_.define("GROUP_SIZE", 32 * tiling->warps);
     out_.define("OUTPUTS", graph_.output().width);
+    out_.define("PARKED", parked_);
+    const std::uint32_t tile_pixels = 16 * tiling->strips;
     return KernelSource{
         .backend = backend_,
-        .text =
-            out_.finish({cl_source::math, cl_source::colour, cl_source::frame, cl_source::fragments,
-                         backend_ == Backend::wgmma ? cl_source::wgmma : cl_source::mma, cl_source::tensor}),
+        .text = out_.finish({cl_source::math, cl_source::colour, cl_source::frame, cl_source::fragments,
+                             backend_ == Backend::wgmma ? cl_source::wgmma : cl_source::mma,
+                             cl_source::halves, cl_source::tensor}),
         .layout = std::move(*layout),
-        .group_size = 32 * tiling.warps,
-        .tile_pixels = 16 * tiling.strips,
-        .tiles_per_group = tiling.warps,
-        .groups_per_unit = tiling.groups_per_unit};
+        .group_size = 32 * tiling->warps,
+        .tile_pixels = tile_pixels,
+        .tiles_per_group = tiling->warps,
+        .scratch_bytes_per_group = sizeof(Half) * 8 * parked_ * tile_pixels * tiling->warps};
   }
 
  private:
+  /// Fragments of an operand that are made at once, where it is not held whole.
+  static constexpr std::uint32_t piece = 16;
+
   [[nodiscard]] std::uint32_t fragments(NodeId id) const { return divide_up(graph_[id].size(), 8); }
+  std::string use(Variable variable) { return registers_.use(variable); }
 
-  std::string declare(std::uint32_t count = 1) {
-    std::string name = out_.fresh_name("f");
-    out_.line("float {}[{} * FRAGMENT];", name, count);
-    return name;
+  Variable define_floats(std::string_view code) { return define("floats", code, 4); }
+  Variable define_halves(std::string_view code) { return define("halves", code, 2); }
+  Variable define(std::string_view type, std::string_view code, std::uint32_t registers) {
+    const std::string name = out_.fresh_name(type.substr(0, 1));
+    out_.line("{} {} = {};", type, name, code);
+    return registers_.declare(name, registers);
   }
 
-  void remember(NodeId id, std::uint32_t first, std::uint32_t count, std::string_view array) {
-    for (std::uint32_t j = 0; j < count; ++j)
-      known_[{id, first + j}] = std::format("({} + {} * FRAGMENT)", array, j);
-  }
-
-  /// Writes whatever the fragment needs, and returns an expression for its array.
-  std::string fragment(Fragment wanted) {
-    if (const auto found = known_.find(wanted); found != known_.end()) return found->second;
+  /// Writes whatever the fragment needs.
+  Value& value(Fragment wanted) {
     const auto [id, j] = wanted;
-    const Node& node = graph_[id];
-    if (!node.varies) {
-      // Loaded again for each use, which is cheaper than a register held in between.
-      std::string name = declare();
-      out_.line("load_vector({}, weights, {});", name, vector_at(id) + 32 * j);
-      return name;
+    if (!known_.contains(wanted)) {
+      if (product_of(id)) {
+        write_chunk(id, j / chunk_fragments(id) * chunk_fragments(id));
+      } else {
+        keep(wanted, {.floats = graph_[id].op == Op::Gather ? write_gather(graph_[id], j)
+                                                            : write_elementwise(graph_[id], j)});
+      }
     }
-    if (node.op == Op::Input) {
-      write_plane(id, j / plane_fragments * plane_fragments);
-      return known_.at(wanted);
-    }
-    std::string name = node.op == Op::Gather ? write_gather(node, j) : write_elementwise(node, j);
-    return known_[wanted] = std::move(name);
+    return known_.at(wanted);
+  }
+
+  void keep(Fragment fragment, Value made) {
+    known_[fragment] = made;
+    if (roles_[fragment.first].lingers && waiting_ != Waiting::as_floats) put_by(fragment);
+  }
+
+  /// Leaves the fragment only as halves, and in memory if need be.
+  void put_by(Fragment fragment) {
+    if (const auto found = known_.find(fragment); found != known_.end() && found->second.parked) return;
+    const Variable packed = halves(fragment);
+    if (known_[fragment].parked) return;
+    known_[fragment] = {.halves = packed};
+    if (waiting_ != Waiting::in_memory) return;
+    out_.line("park(lot, {}, {});", parked_, use(packed));
+    known_[fragment] = {.parked = parked_++};
+  }
+
+  Variable floats(Fragment wanted) {
+    const auto [id, j] = wanted;
+    // A constant is loaded again for each use, which is cheaper than a register held in between.
+    if (!graph_[id].varies) return define_floats(load_vector(wanted));
+    if (const auto held = value(wanted).floats) return *held;
+    return define_floats(std::format("unpack({})", use(halves(wanted))));
+  }
+
+  Variable halves(Fragment wanted) {
+    const auto [id, j] = wanted;
+    // The conversion does a ReLU for nothing.
+    const bool relu = graph_[id].op == Op::Relu && !product_of(id) && !known_.contains(wanted);
+    const Value held = relu || !graph_[id].varies ? Value{} : value(wanted);
+    if (held.halves) return *held.halves;
+    if (held.parked) return define_halves(std::format("fetch(lot, {})", *held.parked));
+    const std::string from = use(floats({relu ? graph_[id].args[0] : id, j}));
+    return known_[wanted].halves.emplace(
+        define_halves(std::format("{}({})", relu ? "pack_relu" : "pack", from)));
+  }
+
+  std::string load_vector(Fragment constant) {
+    return std::format("load_vector(weights, {})", vector_at(constant.first) + 32 * constant.second);
   }
 
   std::uint32_t vector_at(NodeId id) {
@@ -119,17 +157,20 @@ class TensorGenerator {
     return place->second;
   }
 
-  std::string write_elementwise(const Node& node, std::uint32_t j) {
-    std::vector<std::string> args;
-    args.reserve(node.args.size());
-    for (const NodeId arg : node.args)
-      args.push_back(fragment({arg, graph_[arg].width == 1 ? 0 : j}) + "[e]");
-    std::string name = declare();
-    out_.line("EACH(e, FRAGMENT) {}[e] = {};", name, op_code(node.op, args));
-    return name;
+  Variable write_op(Op op, const std::vector<Variable>& args) {
+    ops_.insert(op);
+    const auto arg = [&](std::size_t i) { return i < args.size() ? use(args[i]) : "0"; };
+    return define_floats(std::format("op_{}({}, {}, {})", wire::EnumNameOp(op), arg(0), arg(1), arg(2)));
   }
 
-  std::string write_gather(const Node& node, std::uint32_t j) {
+  Variable write_elementwise(const Node& node, std::uint32_t j) {
+    std::vector<Variable> args;
+    args.reserve(node.args.size());
+    for (const NodeId arg : node.args) args.push_back(floats({arg, graph_[arg].width == 1 ? 0 : j}));
+    return write_op(node.op, args);
+  }
+
+  Variable write_gather(const Node& node, std::uint32_t j) {
     const auto sources = graph_.sources(node);
     std::map<Fragment, std::uint32_t> choices;
     for (std::uint32_t f = 0; f < 8; ++f) {
@@ -137,130 +178,136 @@ class TensorGenerator {
       choices[{arg, index / 8}] |= (8 + index % 8) << (4 * f);
     }
     constexpr std::uint32_t each_its_own = 0xfedcba98;
-    if (choices.begin()->second == each_its_own) return fragment(choices.begin()->first);
-    std::string name = declare();
-    out_.line("EACH(e, FRAGMENT) {}[e] = 0.0f;", name);
-    for (const auto& [source, choice] : choices)
-      out_.line("pick({}, {}, {:#x}u);", name, fragment(source), choice);
-    return name;
+    if (choices.begin()->second == each_its_own) return floats(choices.begin()->first);
+    Variable result = define_floats("0");
+    for (const auto& [source, choice] : choices) {
+      const std::string from = use(floats(source));
+      result = define_floats(std::format("pick({}, {}, {:#x}u)", use(result), from, choice));
+    }
+    return result;
   }
 
   void write_reduce(NodeId id) {
     const Node& node = graph_[id];
     const NodeId arg = node.args[0];
-    const std::string total = declare();
-    const std::string next = declare();
-    const std::string fold = op_code(describe(node.op).fold, {total + "[e]", next + "[e]"});
-    for (std::uint32_t j = 0; j < fragments(arg); ++j) {
+    const Op fold = describe(node.op).fold;
+    const auto term = [&](std::uint32_t j) {
       // Padding repeats the last feature, which only a sum would notice.
-      const std::uint32_t counted = node.op == Op::Sum ? std::min(8U, graph_[arg].width - 8 * j) : 8;
-      out_.line("zero_from({}, {}, {});", j == 0 ? total : next, fragment({arg, j}), counted);
-      if (j > 0) out_.line("EACH(e, FRAGMENT) {}[e] = {};", total, fold);
-    }
-    out_.line("EACH(round, 3) {{ partners({0}, {1}, round); EACH(e, FRAGMENT) {1}[e] = {2}; }}", next, total,
-              fold);
-    remember(id, 0, 1, total);
-  }
-
-  void write_plane(NodeId id, std::uint32_t first) {
-    const Node& node = graph_[id];
-    const std::uint32_t count = std::min(plane_fragments, fragments(id) - first);
-    const Products::Product product{.sums = declare(count),
-                                    .fragments = count,
-                                    .of_point = point_matrix(node.args, node.width, first, count)};
-    products_.write(product, {}, 0, 0);
-    remember(id, first, count, product.sums);
-  }
-
-  /// The fragments that feed a product, and the slot among their features of each of its inputs. The
-  /// weights follow a Gather's order, so that the values need not move.
-  [[nodiscard]] std::pair<std::vector<Fragment>, std::vector<std::uint32_t>> operand_of(NodeId id) const {
-    std::vector<Fragment> operand;
-    std::vector<std::uint32_t> slots;
-    std::map<Fragment, std::uint32_t> places;
-    const auto add = [&](NodeId from, std::uint32_t index) {
-      const auto [place, is_new] = places.try_emplace({from, index / 8}, operand.size());
-      if (is_new) operand.push_back(place->first);
-      slots.push_back(8 * place->second + index % 8);
+      const std::uint32_t counted = graph_[arg].width - 8 * j;
+      const Variable all = floats({arg, j});
+      return node.op == Op::Sum && counted < 8
+                 ? define_floats(std::format("zero_from({}, {})", use(all), counted))
+                 : all;
     };
-    if (graph_[id].op == Op::Gather) {
-      for (const auto& [from, index] : graph_.sources(graph_[id])) add(from, index);
-    } else {
-      for (std::uint32_t index = 0; index < graph_[id].width; ++index) add(id, index);
-    }
-    return {operand, slots};
+    Variable total = term(0);
+    for (std::uint32_t j = 1; j < fragments(arg); ++j) total = write_op(fold, {total, term(j)});
+    for (int round = 0; round < 3; ++round)
+      total = write_op(fold, {total, define_floats(std::format("partners({}, {})", use(total), round))});
+    known_[{id, 0}] = {.floats = total};
   }
 
-  std::string write_packed(std::span<const Fragment> operand) {
-    std::string name = out_.fresh_name("x");
-    out_.line("uint {}[{} * PACKED];", name, 2 * divide_up(operand.size(), 2));
-    for (std::size_t i = 0; i < operand.size(); ++i) {
-      const auto [id, j] = operand[i];
-      const bool relu = graph_[id].op == Op::Relu;  // The conversion does this for nothing.
-      out_.line("{}({} + {} * PACKED, {});", relu ? "pack_relu" : "pack", name, i,
-                fragment({relu ? graph_[id].args[0] : id, j}));
-    }
-    if (operand.size() % 2 == 1) out_.line("pack_zeros({} + {} * PACKED);", name, operand.size());
-    return name;
-  }
-
-  void write_linear(NodeId id) {
+  /// The plane or Linear node whose sums become this node, if any do.
+  [[nodiscard]] std::optional<NodeId> product_of(NodeId id) const {
     const Node& node = graph_[id];
-    const auto [operand, slots] = operand_of(node.args[0]);
-    const std::uint32_t count = fragments(id);
-    const std::uint32_t steps = divide_up(operand.size(), 2);
-    const auto matrix = [node, slots, count](const Reference& constants, std::size_t first,
-                                             std::size_t inputs, float* to) {
-      for (std::uint32_t n = 0; n < 8 * count; ++n, to += inputs) {
-        const auto row = constants.values(node.args[1]).subspan(std::min(n, node.width - 1) * slots.size());
-        for (std::size_t k = 0; k < slots.size(); ++k) {
-          if (slots[k] - first < inputs) to[slots[k] - first] += static_cast<float>(row[k]);
-        }
-      }
-    };
-    constexpr std::uint32_t most_resident_blocks = 32;
-    // Loading a narrow layer's bias would cost wgmma a second set of registers, and one more step costs less.
-    const bool has_bias = node.args.size() == 3;
-    const bool bias_as_step = has_bias && backend_ == Backend::wgmma && count > 1 && count <= 8;
-    const Products::Product product{
-        .sums = declare(count),
-        .fragments = count,
-        .preloaded = has_bias && !bias_as_step,
-        .streamed = streamed_ && count * steps > most_resident_blocks,
-        .matrix = matrix,
-        .of_point = bias_as_step ? point_matrix({node.args[2]}, node.width, 0, count) : nullptr};
+    if (roles_[id].in_halves) return node.args[0];
+    const bool sums = node.op == Op::Input || (node.op == Op::Linear && node.varies);
+    return sums && !roles_[id].half_sums ? std::optional(id) : std::nullopt;
+  }
 
-    const bool piecewise = piecewise_[node.args[0]];
-    const std::string whole = piecewise ? "" : write_packed(operand);
-    if (product.preloaded) {
-      out_.line("EACH(j, {}) load_vector({} + j * FRAGMENT, weights, {} + 32 * j);", count, product.sums,
-                vector_at(node.args[2]));
-    }
-    const std::uint32_t most =
-        std::min(Products::most_steps(product), piecewise ? plane_fragments / 2 : steps);
-    for (std::uint32_t step = 0; step < steps; step += most) {
-      const std::uint32_t taken = std::min(most, steps - step);
-      if (piecewise) {
-        // Forgetting the piece frees its registers.
-        const auto known_before = known_;
-        const auto rest = std::span(operand).subspan(std::size_t{2} * step);
-        products_.write(product,
-                        write_packed(rest.first(std::min<std::size_t>(std::size_t{2} * taken, rest.size()))),
-                        step, taken);
-        known_ = known_before;
+  [[nodiscard]] const Node& product(NodeId id) const { return graph_[product_of(id).value_or(id)]; }
+
+  /// A chunk's sums take 32 registers, or 64 where that saves holding or fetching a long operand.
+  [[nodiscard]] std::uint32_t chunk_fragments(NodeId id) const {
+    const std::uint32_t usual = roles_[id].in_halves ? 16 : 8;
+    if (product(id).op == Op::Input) return usual;
+    const bool narrows = fragments(id) <= 2 * usual && fragments(product(id).args[0]) >= 2 * fragments(id);
+    return narrows || waiting_ == Waiting::in_memory ? 2 * usual : usual;
+  }
+
+  /// A single chunk takes its operand piece by piece. Several need all of it.
+  void start_product(NodeId id) {
+    if (fragments(id) <= chunk_fragments(id)) return write_chunk(id, 0);
+    for (const Operand operand(graph_, product(id)); const Fragment& fragment : operand.fragments) {
+      if (waiting_ == Waiting::in_memory) {
+        put_by(fragment);
       } else {
-        products_.write(product, std::format("({} + {} * PACKED)", whole, 2 * step), step, taken);
+        halves(fragment);
       }
     }
-    remember(id, 0, count, product.sums);
+  }
+
+  /// Whether the point joins the operand, so that its ones bring in the bias.
+  [[nodiscard]] bool takes_point(NodeId id, const Operand& operand) const {
+    if (product(id).args.size() < 3) return false;
+    // A ReLU adds its bias for nothing. Other narrow layers leave wgmma with time to spare.
+    const bool worth_a_step = backend_ == Backend::wgmma && operand.fragments.size() <= 8 &&
+                              fragments(id) > 1 && fragments(id) <= 16 && graph_[id].op != Op::Relu;
+    const bool half_a_step_is_free = operand.fragments.size() % 2 == 1;
+    return product(id).op == Op::Input || worth_a_step || half_a_step_is_free;
+  }
+
+  void write_chunk(NodeId id, std::uint32_t first) {
+    const HalfActivation* activation = roles_[id].in_halves;
+    const std::uint32_t count = std::min(chunk_fragments(id), fragments(id) - first);
+    const Chunk chunk(product(id), first, count, activation ? activation->scale : 1);
+    const Operand operand(graph_, product(id));
+    const std::vector<Variable> sums = write_batches(id, chunk, count, operand);
+
+    const bool adds_bias = product(id).args.size() == 3 && !takes_point(id, operand);
+    const std::uint32_t half_biases =
+        adds_bias && activation ? chunk.add_half_biases(products_.resident()) : 0;
+    for (std::uint32_t j = 0; j < count; ++j) {
+      if (activation) {
+        if (adds_bias && j % 4 == 0) out_.line("biases = load_16_bytes(weights, {});", half_biases + 16 * j);
+        // Later layers magnify the errors of the first, so a plane gets the more exact function.
+        const bool polynomial = j % 2 == 0 && product(id).op == Op::Linear;
+        keep({id, first + j},
+             {.halves = define_halves(std::format("{}({}, {}, biases.s{}, {})", activation->function,
+                                                  use(sums[j]), adds_bias, j % 4, polynomial))});
+      } else {
+        const std::string bias = adds_bias ? " + " + load_vector({product(id).args[2], first + j}) : "";
+        keep({id, first + j}, {.floats = define_floats(use(sums[j]) + bias)});
+      }
+    }
+  }
+
+  /// Returns the chunk's sums.
+  std::vector<Variable> write_batches(NodeId id, const Chunk& chunk, std::uint32_t count,
+                                      const Operand& operand) {
+    Products::Batch batch{
+        .sums = out_.fresh_name("sums"), .fragments = count, .half_sums = roles_[id].in_halves != nullptr};
+    std::vector<Variable> sums;
+    const auto length = static_cast<std::uint32_t>(operand.fragments.size());
+    const bool in_pieces = count == fragments(id) || waiting_ == Waiting::in_memory;
+    const std::uint32_t most = std::min(Products::longest_operand(count), in_pieces ? piece : UINT32_MAX);
+    for (std::uint32_t start = 0; start == 0 || start < length; start += most) {
+      const std::uint32_t taken = std::min(most, length - start);
+      std::vector<Variable> packed;
+      for (std::uint32_t i = start; i < start + taken; ++i) packed.push_back(halves(operand.fragments[i]));
+      while (sums.size() < count)
+        sums.push_back(
+            registers_.declare(std::format("{}[{}]", batch.sums, sums.size()), batch.half_sums ? 2 : 4));
+
+      batch.continues = start > 0;
+      batch.operand.clear();
+      for (const Variable variable : packed) batch.operand.push_back(use(variable));
+      const bool with_point = start + taken == length && takes_point(id, operand);
+      if (with_point) batch.operand.emplace_back("point");
+      batch.row = chunk.row(operand, start, taken, with_point);
+      products_.write(batch);
+    }
+    return sums;
   }
 
   const Graph& graph_;
   Backend backend_;
-  bool streamed_;
-  std::vector<bool> piecewise_;
-  std::map<Fragment, std::string> known_;
+  Waiting waiting_;
+  std::vector<TensorRole> roles_;
+  std::map<Fragment, Value> known_;
   std::map<NodeId, std::uint32_t> vectors_;
+  std::set<Op> ops_;
+  std::uint32_t parked_ = 0;
+  LiveRegisters registers_;
   SourceWriter out_;
   Products products_;
 };
@@ -268,10 +315,11 @@ class TensorGenerator {
 }  // namespace
 
 std::optional<KernelSource> generate_tensor(const Graph& plan, Backend backend) {
-  const std::optional<TensorTiling> tiling = tensor_tiling(plan, backend);
-  if (!tiling) return {};
-  if (auto resident = TensorGenerator(plan, backend, false).generate(*tiling)) return resident;
-  return TensorGenerator(plan, backend, true).generate(*tiling);
+  if (!suits_tensor_cores(plan, backend)) return {};
+  for (const Waiting waiting : {Waiting::as_floats, Waiting::as_halves, Waiting::in_memory}) {
+    if (auto source = TensorGenerator(plan, backend, waiting).generate()) return source;
+  }
+  return {};
 }
 
 }  // namespace loom

@@ -3,75 +3,29 @@
 #include <algorithm>
 
 namespace loom {
-namespace {
 
-/// The most registers that one strip's values take at once: a half per feature, or a quarter once packed.
-std::uint32_t peak_registers(const Graph& plan) {
-  const std::vector<bool> piecewise = piecewise_operands(plan);
-  const auto registers = [&](NodeId id) {
-    return plan[id].varies && !piecewise[id] ? 4 * divide_up(plan[id].width, 8) : 0;
-  };
-  constexpr std::uint32_t one_piece = 32;
-  std::vector<std::uint32_t> unread = plan.uses();
-  std::uint32_t live = 0;
-  std::uint32_t peak = 0;
-  for (NodeId id = 0; id < plan.size(); ++id) {
-    const Node& node = plan[id];
-    if (!node.varies) continue;
-    for (const NodeId arg : node.args) live -= --unread[arg] == 0 ? registers(arg) : 0;
-    live += registers(id);
-    const std::uint32_t operand = node.op != Op::Linear     ? 0
-                                  : piecewise[node.args[0]] ? one_piece
-                                                            : registers(node.args[0]) / 2;
-    peak = std::max(peak, live + operand);
-  }
-  return peak;
-}
-
-}  // namespace
-
-std::vector<bool> piecewise_operands(const Graph& plan) {
-  constexpr std::uint32_t widest_held = 128;
-  std::vector<bool> from_planes(plan.size());
-  std::vector<bool> piecewise(plan.size());
-  for (NodeId id = 0; id < plan.size(); ++id) {
-    const Node& node = plan[id];
-    const bool sums = node.kind() == OpKind::linear || node.kind() == OpKind::reduce;
-    from_planes[id] = !node.varies ||
-                      (!sums && std::ranges::all_of(node.args, [&](NodeId arg) { return from_planes[arg]; }));
-    piecewise[id] = node.varies && from_planes[id] && node.width > widest_held;
-  }
-  return piecewise;
-}
-
-std::optional<TensorTiling> tensor_tiling(const Graph& plan, Backend backend) {
-  constexpr std::size_t least_work = 64;
-  constexpr std::size_t most_work = 1'500'000;
+bool suits_tensor_cores(const Graph& plan, Backend backend) {
+  // One wgmma does the work of up to 32 mma.sync, and the time to build follows the instructions.
+  const std::size_t most_work = backend == Backend::wgmma ? 2'500'000 : 1'500'000;
   constexpr std::size_t most_features = 32768;
-  // Past 255 some spill, which still beats float32.
-  constexpr std::uint32_t most_registers = 400;
   std::size_t features = 0;
   for (const Node& node : plan.nodes()) features += node.varies ? std::max(node.width, 8U) : 0;
-  const std::uint32_t values = peak_registers(plan);
-  if (plan.work() < least_work || plan.work() > most_work || features > most_features ||
-      values > most_registers || plan.output().width > 256) {
-    return {};
-  }
+  return plan.work() <= most_work && features <= most_features && plan.output().width <= 256;
+}
 
-  // Each wgmma waits on a whole warpgroup, which narrow layers cannot hide.
-  constexpr std::uint32_t narrow = 24;
-  if (backend == Backend::wgmma && values <= narrow) return {};
+std::optional<TensorTiling> tensor_tiling(std::uint32_t values, Backend backend) {
+  // What ptxas needs besides the values.
+  constexpr std::uint32_t others = 32;
+  constexpr std::uint32_t most_registers = 255;
+  if (values + others > most_registers) return {};
 
-  TensorTiling tiling;
-  if (backend == Backend::mma) {
-    // More strips share each load of weights.
-    tiling = {.strips = values <= narrow ? 4U : values <= 100 ? 2U : 1U, .warps = 4, .groups_per_unit = 12};
-  } else {
-    // As many warpgroups as fit, so that one's activations hide behind another's products.
-    // ptxas needs about 30 registers besides the values, and a spill costs fourfold.
-    tiling.warps = 4 * std::clamp(512 / (8 * divide_up(values + 30, 8)), 2U, 6U);
-  }
-  return tiling;
+  // A second strip shares each load of weights with the first. wgmma loads none, and prefers more warps.
+  const bool wgmma = backend == Backend::wgmma;
+  const std::uint32_t strips = 2 * values + others <= (wgmma ? 64 : 168) ? 2 : 1;
+  // As many warps as fit, so that the activations of some hide behind the products of others. Each lane of
+  // a multiprocessor's four quarters has 512 registers.
+  const std::uint32_t registers = 8 * divide_up(strips * values + others, 8);
+  return TensorTiling{.strips = strips, .warps = 4 * std::min(512 / registers, wgmma ? 8U : 6U)};
 }
 
 }  // namespace loom

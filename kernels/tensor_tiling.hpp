@@ -1,22 +1,21 @@
-// Fits a plan to the register file of an NVIDIA multiprocessor.
+// Fits a tensor-core kernel to the register file of an NVIDIA multiprocessor.
 #pragma once
 
 #include "kernels/kernel.hpp"
 
 namespace loom {
 
+/// One group fills a multiprocessor.
 struct TensorTiling {
   /// Runs of 16 pixels that a warp takes at once.
   std::uint32_t strips = 1;
   std::uint32_t warps = 4;
-  std::uint32_t groups_per_unit = 1;
 };
 
-/// Marks the wide nodes that follow from planes without any sum, such as Fourier features or a first
-/// layer. A product makes such an operand piece by piece, and never holds all of it.
-std::vector<bool> piecewise_operands(const Graph& plan);
+/// Whether the plan is small enough to unroll.
+bool suits_tensor_cores(const Graph& plan, Backend backend);
 
-/// Nothing if the plan is too wide for registers, too long to unroll, or too small to gain.
-std::optional<TensorTiling> tensor_tiling(const Graph& plan, Backend backend);
+/// For the registers that one strip's values take at once. Nothing if they are too many.
+std::optional<TensorTiling> tensor_tiling(std::uint32_t values, Backend backend);
 
 }  // namespace loom

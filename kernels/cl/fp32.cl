@@ -6,8 +6,10 @@
 
 #define TEAM (TEAM_X * TEAM_Y)
 #define ROW (COLUMNS * TEAM_X)
-#define TEAM_ITEM_X ((uint)get_local_id(0) % TEAM_X)
-#define TEAM_ITEM_Y ((uint)get_local_id(0) / TEAM_X % TEAM_Y)
+// Two neighbours share their pixels, and every second item its weights. Such loads take half the time.
+#define PAIR (TEAM_Y > 1 ? 2 : 1)
+#define TEAM_ITEM_X ((uint)get_local_id(0) / PAIR % TEAM_X)
+#define TEAM_ITEM_Y ((uint)get_local_id(0) % TEAM / (PAIR * TEAM_X) * PAIR + (uint)get_local_id(0) % PAIR)
 
 #if IN_REGISTERS
 #define FEATURE_LOOP UNROLL
@@ -15,9 +17,13 @@
 #elif TEAM == 1
 #define FEATURE_LOOP _Pragma("unroll 1")
 #define DEPTH_LOOP _Pragma("unroll 2")
-#else
+#elif TEAM_Y <= 8
 #define FEATURE_LOOP _Pragma("unroll 1")
 #define DEPTH_LOOP _Pragma("unroll 8")
+#else
+// Wide layers' weights miss the nearest cache, so more of their loads must be under way at once.
+#define FEATURE_LOOP _Pragma("unroll 1")
+#define DEPTH_LOOP _Pragma("unroll 16")
 #endif
 
 #if TEAM == 1
@@ -31,43 +37,38 @@
 // `arena` already points at this item's first column.
 #define AT(row, c) arena[(row) * ROW + (c) * TEAM_X]
 
+// Output i of a layer is sum j of block b.
+#define EACH_OUTPUT(i, j, b, block, width)                         \
+  UNROLL for (int j = 0, i = (b) * (block); j < (block); j++, i++) \
+    if ((width) % (block) == 0 ? (b) < (width) / (block) : i < (width))
+
 INLINE void load_block(float* to, global const float* from, int block) {
-#if LANES <= 4 && !CPU
-  if (block % 4 == 0) {
-    UNROLL for (int j = 0; j < MAX_BLOCK; j += 4) {
-      if (j < block) vstore4(*(global const float4*)(from + j), 0, to + j);
-    }
-    return;
-  }
+  UNROLL for (int j = 0; j < MAX_BLOCK; j += CPU ? 1 : 4) {
+    if (j >= block) continue;
+#if CPU
+    to[j] = from[j];
+#else
+    const float4 four = *(global const float4*)(from + j);
+    to[j] = four.x, to[j + 1] = four.y, to[j + 2] = four.z, to[j + 3] = four.w;
 #endif
-  UNROLL for (int j = 0; j < MAX_BLOCK; j++) {
-    if (j < block) to[j] = from[j];
   }
 }
 
-// Each item keeps `block` outputs of its pixels in registers while it runs down the inputs.
-// Weights are [blocks][1 + depth][block], the biases first.
-INLINE void linear(ARENA real* arena, int to, int from, global const float* weights, int depth, int blocks,
-                   int block) {
-  EACH_FEATURE(b, blocks) {
-    global const float* column = weights + b * (depth + 1) * block;
-    float w[MAX_BLOCK];
-    real sums[MAX_BLOCK][COLUMNS];
-    load_block(w, column, block);
+// An item keeps `block` outputs of its pixels in registers while it runs down the rows from `arena` on. Their
+// biases come first, and each input's weights `step` after the last's.
+INLINE void multiply(real sums[MAX_BLOCK][COLUMNS], ARENA const real* arena, global const float* weights,
+                     int step, int depth, int block) {
+  float w[MAX_BLOCK];
+  load_block(w, weights, block);
+  UNROLL for (int j = 0; j < MAX_BLOCK; j++) {
+    if (j < block)
+      EACH_COLUMN(c) sums[j][c] = (real)w[j];
+  }
+  DEPTH_LOOP for (int k = 0; k < depth; k++) {
+    load_block(w, weights + (k + 1) * step, block);
     UNROLL for (int j = 0; j < MAX_BLOCK; j++) {
       if (j < block)
-        EACH_COLUMN(c) sums[j][c] = (real)w[j];
-    }
-    DEPTH_LOOP for (int k = 0; k < depth; k++) {
-      load_block(w, column + (k + 1) * block, block);
-      UNROLL for (int j = 0; j < MAX_BLOCK; j++) {
-        if (j < block)
-          EACH_COLUMN(c) sums[j][c] += AT(from + k, c) * w[j];
-      }
-    }
-    UNROLL for (int j = 0; j < MAX_BLOCK; j++) {
-      if (j < block)
-        EACH_COLUMN(c) AT(to + b * block + j, c) = sums[j][c];
+        EACH_COLUMN(c) sums[j][c] += AT(k, c) * w[j];
     }
   }
 }
@@ -78,8 +79,10 @@ INLINE void network(ARENA real* arena, global const float* weights, const real* 
 }
 
 INLINE void store_pixels(const Frame* frame, global int* row, uint column, whole pixels) {
-  if (column + LANES <= frame->width) {
-    WIDE(vstore)(pixels, 0, row + column);
+  // A GPU stores a vector at once only where it is aligned.
+  if (column + LANES <= frame->width && (CPU || frame->width % LANES == 0)) {
+    if (CPU) WIDE(vstore)(pixels, 0, row + column);
+    if (!CPU) *(global whole*)(row + column) = pixels;
     return;
   }
   int each[LANES];
@@ -97,12 +100,11 @@ INLINE whole lane_numbers(void) {
 }
 
 INLINE void render_tile(const Frame* frame, ARENA real* arena, global const float* weights, global int* out,
-                        uint tile) {
-  const int row = tile / frame->tiles_per_row;
+                        uint column, int row) {
   int first[COLUMNS];
   real u[COLUMNS], v[COLUMNS];
   EACH_COLUMN(c) {
-    first[c] = (tile % frame->tiles_per_row * ROW + c * TEAM_X + TEAM_ITEM_X) * LANES;
+    first[c] = column + (c * TEAM_X + TEAM_ITEM_X) * LANES;
     u[c] = frame_x(frame, first[c] + lane_numbers());
     v[c] = frame_y(frame, row);
   }
@@ -139,8 +141,9 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void render(
   // A team of several items is a whole group, so all of them go round this loop together.
   const uint team = TEAM == 1 ? get_global_id(0) : get_group_id(0);
   const uint teams = get_global_size(0) / TEAM;
-  for (uint tile = frame.first_tile + team; tile < frame.end_tile; tile += teams) {
-    render_tile(&frame, arena + TEAM_ITEM_X, weights, out, tile);
+  Walk walk = start_walk(&frame, team, teams, ROW * LANES);
+  for (uint tile = frame.first_tile + team; tile < frame.end_tile; tile += teams, step_on(&walk)) {
+    render_tile(&frame, arena + TEAM_ITEM_X, weights, out, walk.column, walk.row);
     TEAM_BARRIER;
   }
 }

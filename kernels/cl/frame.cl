@@ -9,6 +9,27 @@ typedef struct {
 
 enum { TARGET_FIELD, TARGET_RGB, TARGET_LOOM };
 
+// Goes through every so many tiles, with no division on the way. `column` is a tile's first pixel.
+typedef struct {
+  uint row, column, row_step, column_step, row_pixels;
+} Walk;
+
+INLINE Walk start_walk(const Frame* frame, uint first, uint step, uint tile_pixels) {
+  const uint tile = frame->first_tile + first, tiles = frame->tiles_per_row;
+  const Walk walk = {tile / tiles, tile % tiles * tile_pixels, step / tiles, step % tiles * tile_pixels,
+                     tiles * tile_pixels};
+  return walk;
+}
+
+INLINE void step_on(Walk* walk) {
+  walk->row += walk->row_step;
+  walk->column += walk->column_step;
+  if (walk->column >= walk->row_pixels) {
+    walk->column -= walk->row_pixels;
+    walk->row++;
+  }
+}
+
 INLINE real frame_x(const Frame* frame, whole column) {
   return (WIDE(convert_float)(column) - frame->middle_column) * frame->dx;
 }
@@ -23,23 +44,40 @@ INLINE void warp_point(const Frame* frame, real* x, real* y) {
   *x = u;
 }
 
+// Loses NaN, which shade() marks in any case.
+INLINE real unit(real x) {
+#if CPU
+  x = x > ZERO ? x : ZERO;
+  return x < ONE ? x : ONE;
+#else
+  return fmin(fmax(x, ZERO), ONE);
+#endif
+}
+
 INLINE whole shade_loom(real x, real y, float phase, real a, real b, real c) {
-  a = bound(0.5f * a + 0.5f, 0.0f, 1.0f);
-  b = bound(0.5f * b + 0.5f, 0.0f, 1.0f);
-  c = bound(0.5f * c + 0.5f, 0.0f, 1.0f);
-  real stripe = 0.5f + 0.5f * loom_sin(10.0f * (x + y) + phase);
-  real bar = 0.5f + 0.5f * loom_cos(8.0f * x - phase);
-  real light = 255.0f * bound(1.15f - sqrt(x * x + y * y), 0.0f, 1.0f);
+  a = unit(0.5f * a + 0.5f);
+  b = unit(0.5f * b + 0.5f);
+  c = unit(0.5f * c + 0.5f);
+  real stripe = 0.5f + 0.5f * rough_sin(10.0f * (x + y) + phase);
+  real bar = 0.5f + 0.5f * rough_sin(8.0f * x + (M_PI_2_F - phase));
+  real light = 255.0f * unit(1.15f - sqrt(x * x + y * y));
   return to_pixel((0.70f * a + 0.30f * stripe) * light, (0.85f * b + 0.15f * (1.0f - stripe)) * light,
                   (0.75f * c + 0.25f * bar) * 255.0f);
 }
 
-INLINE real rounded_byte(real x) { return fmin(fmax(x, 0.0f), 1.0f) * 255.0f + 0.5f; }
+// Floats from 2^23 up are whole numbers, held in the low bits, so no conversion is needed. Their exponents
+// shift out of the pixel, but for red's 0x4b, which blue's 0xb4 makes up to an opaque 0xff.
+INLINE whole shade_rgb(real a, real b, real c) {
+  const whole red = WIDE(as_int)(unit(a) * 255.0f + 0x1p23f),
+              green = WIDE(as_int)(unit(b) * 255.0f + 0x1p23f);
+  const whole blue = WIDE(as_int)(unit(c) * 255.0f + (0x1p23f + 0xb400));
+  return red + (green << 8) + (blue << 16);
+}
 
 INLINE whole shade(const Frame* frame, whole column, int row, real a, real b, real c) {
   whole pixel = frame->target == TARGET_LOOM
                     ? shade_loom(frame_x(frame, column), frame_y(frame, row), frame->phase, a, b, c)
-                    : to_pixel(rounded_byte(a), rounded_byte(b), rounded_byte(c));
+                    : shade_rgb(a, b, c);
   return mark_broken(pixel, a * 0.0f + b * 0.0f + c * 0.0f, column, row);
 }
 

@@ -28,9 +28,12 @@ INLINE real bound(real x, float low, float high) {
 #define loom_sin native_sin
 #define loom_cos native_cos
 #define loom_exp native_exp
+#define rough_sin native_sin
 INLINE real loom_expm1(real x) { return native_exp(x) - 1.0f; }
 INLINE real loom_tanh(real x) {
-  asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+  float* each = (float*)&x;
+  UNROLL for (int lane = 0; lane < LANES; lane++)
+    asm("tanh.approx.f32 %0, %0;" : "+f"(each[lane]));
   return x;
 }
 INLINE real loom_sigmoid(real x) { return 0.5f * loom_tanh(0.5f * x) + 0.5f; }
@@ -39,6 +42,13 @@ INLINE real loom_sigmoid(real x) { return 0.5f * loom_tanh(0.5f * x) + 0.5f; }
 
 // Minimax fits, good to a few units in float32's last place. They have no branches, where the
 // built-in functions of CPU drivers are ten times slower.
+
+// For a divisor from 1 to two million, which needs none of the scaling that a GPU's division does.
+#if defined(CPU) && !CPU
+#define divide native_divide
+#else
+#define divide(a, b) ((a) / (b))
+#endif
 
 // Adding 1.5 * 2^23 rounds to a whole number, and leaves that number in the low bits.
 #define ROUNDER 12582912.0f
@@ -61,6 +71,13 @@ INLINE real loom_sin(real x) {
 INLINE real loom_cos(real x) {
   real rounded = (x * M_1_PI_F + 0.5f) + ROUNDER;
   return reduced_sine(x, (rounded - ROUNDER) - 0.5f, WIDE(as_int)(rounded));
+}
+
+// Within 0.0011, for colours.
+INLINE real rough_sin(real x) {
+  const real turns = x * (0.5f * M_1_PI_F), part = turns - ((turns + ROUNDER) - ROUNDER);
+  const real arch = part * (0.5f - fabs(part));
+  return arch * (57.6f * fabs(arch) + 12.4f);
 }
 
 // Returns e^r - 1, where x = r + *twos * ln 2.
@@ -96,10 +113,10 @@ INLINE real loom_expm1(real x) {
 INLINE real loom_tanh(real x) {
   x = bound(x, -8.0f, 8.0f);
   real s = x * x;
-  real above =
-      (((-6.191220026e-9f * s + 7.193887462e-6f) * s + 2.701103982e-3f) * s + 1.271721831e-1f) * s + 1.0f;
-  real below = ((1.973171283e-4f * s + 2.287107811e-2f) * s + 4.605043597e-1f) * s + 1.0f;
-  return x * above / below;
+  real above = (((-3.137700249e-5f * s + 3.645850476e-2f) * s + 1.368915109e1f) * s + 6.445065575e2f) * s +
+               5.067983751e3f;
+  real below = ((s + 1.159102522e2f) * s + 2.333828612e3f) * s + 5.067983751e3f;
+  return divide(x * above, below);
 }
 
 INLINE real loom_sigmoid(real x) { return 1.0f / (1.0f + loom_exp(-x)); }

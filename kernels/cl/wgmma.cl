@@ -3,125 +3,155 @@
 // The OpenCL compiler targets plain sm_90, which has no wgmma and only 48 KiB of local memory. So each
 // HOPPER line reaches the PTX as a comment; retarget_for_hopper() switches them on for a second build.
 //
-// Shared memory holds RESIDENT_BYTES for good. Matrices that do not fit pass through a ring of STAGES
-// slots, as STREAM_CHUNKS chunks that the whole group uses in step.
+// Shared memory holds RESIDENT_BYTES for good. Matrices that do not fit take turns in SLOTS slots after
+// those. Warpgroups never wait for each other there, only for copies, so that one's activations overlap
+// with another's products. Each slot has an mbarrier and a count of readers, and one more mbarrier
+// serves the resident bytes.
 
 #define HOPPER(text) "//HOPPER " text "\n"
 #define QUOTE(x) #x
 #define TEXT(x) QUOTE(x)
 
+// Descriptors made from a symbol are not constants to ptxas, which then keeps hundreds of them in registers.
+// So weights go to a fixed address within our one shared array. That begins after the hardware's 1024
+// bytes and the driver's few, with the barriers.
+#define SHARED_START 2048
+#define BARRIER(weights, slot) ((weights)->shared + 16 * (slot))
+#define READERS(weights, slot) (BARRIER(weights, slot) + 8)
+
+// A warpgroup shares each instruction, and the whole group each slot.
+#define CREW (SLOTS > 0 ? WARPS : 4)
+
 typedef struct {
+  global const uchar* bytes;
   uint shared;
-  global const uchar* stream;
-  uint slot, next_chunk;
+  // SHARED_START, but unknown to the compiler until the vectors there may be read.
+  uint vectors;
+  // Bit s is the parity of the phase in which slot s is next filled.
+  uint phases;
 } Weights;
 
-INLINE void start_copy(uint to, global const uchar* from, uint bytes) {
-  EACH(i, (bytes + 16 * GROUP_SIZE - 1) / (16 * GROUP_SIZE)) {
-    const uint at = 16 * (i * GROUP_SIZE + (uint)get_local_id(0));
-    if (bytes % (16 * GROUP_SIZE) == 0 || at < bytes) {
-      asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to + at), "l"(from + at) : "memory");
-    }
-  }
-  asm volatile("cp.async.commit_group;" ::: "memory");
+#define SLOT_AT(slot) (RESIDENT_BYTES + (slot) * SLOT_BYTES)
+
+INLINE void start_copy(const Weights* weights, uint slot, uint to, uint from, uint size) {
+  asm volatile(
+      "mbarrier.arrive.expect_tx.shared.b64 _, [%3], %2;"
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
+          SHARED_START + to),
+      "l"(weights->bytes + from), "r"(size), "r"(BARRIER(weights, slot))
+      : "memory");
 }
 
-// Shows this item's finished copies to the tensor cores, and waits for those of the other items.
-INLINE void share_copies(void) {
-  asm volatile("fence.proxy.async;" ::: "memory");
-  barrier(CLK_LOCAL_MEM_FENCE);
+INLINE void fill(const Weights* weights, uint slot, uint from, uint size) {
+  start_copy(weights, slot, SLOT_AT(slot), from, size);
 }
 
-INLINE void close_weights(void) { asm volatile("cp.async.wait_all;" ::: "memory"); }
-
-#if STREAM_CHUNKS
-// Refills the current slot, and steps to the next.
-INLINE void refill(Weights* weights) {
-  start_copy(weights->shared + RESIDENT_BYTES + weights->slot * SLOT_BYTES,
-             weights->stream + weights->next_chunk * SLOT_BYTES, SLOT_BYTES);
-  weights->next_chunk = weights->next_chunk == STREAM_CHUNKS - 1 ? 0 : weights->next_chunk + 1;
-  weights->slot = weights->slot == STAGES - 1 ? 0 : weights->slot + 1;
+INLINE void await_copy(Weights* weights, uint slot) {
+  asm volatile(
+      "{ .reg .pred done; again: mbarrier.try_wait.parity.shared.b64 done, [%0], %1; @!done bra again; }" ::
+          "r"(BARRIER(weights, slot)),
+      "r"(weights->phases >> slot & 1)
+      : "memory");
+  weights->phases ^= 1 << slot;
 }
-
-// Returns where the next chunk is. Past the barrier every warp is done with the one before.
-INLINE uint next_chunk(Weights* weights) {
-  asm volatile("cp.async.wait_group %0;" ::"n"(STAGES - 2) : "memory");
-  share_copies();
-  refill(weights);
-  return RESIDENT_BYTES + weights->slot * SLOT_BYTES;
-}
-#endif
 
 INLINE void open_weights(Weights* weights, global const uchar* bytes) {
+  weights->bytes = bytes;
+  weights->phases = 0;
   asm volatile(
       HOPPER(".shared .align 128 .b8 loom_weights[" TEXT(SHARED_BYTES) "]; mov.u32 %0, loom_weights;")
       : "=r"(weights->shared));
-  start_copy(weights->shared, bytes, RESIDENT_BYTES);
-  close_weights();
-  share_copies();
-#if STREAM_CHUNKS
-  weights->stream = bytes + RESIDENT_BYTES;
-  weights->slot = weights->next_chunk = 0;
-  EACH(i, STAGES - 1) refill(weights);
-#endif
+  if (get_local_id(0) == 0) {
+    EACH(slot, SLOTS + 1) {
+      asm volatile("mbarrier.init.shared.b64 [%0], 1; st.shared.u32 [%1], 0;" ::"r"(BARRIER(weights, slot)),
+                   "r"(READERS(weights, slot))
+                   : "memory");
+    }
+    asm volatile("fence.proxy.async;" ::: "memory");
+    start_copy(weights, SLOTS, 0, 0, RESIDENT_BYTES);
+    FILL_SLOTS
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  await_copy(weights, SLOTS);
+  weights->vectors = SHARED_START;
+  asm volatile("" : "+r"(weights->vectors));
+}
+
+// A group must outlive its copies.
+INLINE void close_weights(Weights* weights) {
+  EACH(slot, SLOTS) await_copy(weights, slot);
 }
 
 INLINE void start_tile(Weights* weights) {}
 
-INLINE void load_vector(float* to, const Weights* weights, uint at) {
-  float even, odd;
-  asm volatile("ld.shared.v2.f32 {%0,%1}, [%2];"
-               : "=f"(even), "=f"(odd)
-               : "r"(weights->shared + 8 * QUAD_LANE + at));
-  spread(to, (float2)(even, odd));
+// The compiler lifts loads of vectors out of the tile loop, unless they would not fit in registers.
+#if KEEPS_VECTORS
+#define LOAD asm
+#else
+#define LOAD asm volatile
+#endif
+
+// The four lanes of a quad read neighbouring parts.
+INLINE float2 load_8_bytes(const Weights* weights, uint at) {
+  float x, y;
+  LOAD("ld.shared.v2.f32 {%0,%1}, [%2];" : "=f"(x), "=f"(y) : "r"(weights->vectors + 8 * QUAD_LANE + at));
+  return (float2)(x, y);
 }
 
-// The compiler does not know that the tensor cores use registers after the instruction has issued.
-// These pin each use to its side of the fence or the wait.
-#define PIN_SUMS(sums, count) \
-  EACH(e, count) asm volatile("" : "+f"((sums)[e])::"memory")
-#define PIN_OPERAND(x, count) \
-  EACH(e, count) asm volatile("" : "+r"((x)[e])::"memory")
+INLINE uint4 load_16_bytes(const Weights* weights, uint at) {
+  uint x, y, z, w;
+  LOAD("ld.shared.v4.b32 {%0,%1,%2,%3}, [%4];" : "=r"(x), "=r"(y), "=r"(z),
+       "=r"(w) : "r"(weights->vectors + 16 * QUAD_LANE + at));
+  return (uint4)(x, y, z, w);
+}
 
-INLINE void begin_products(void) { asm volatile(HOPPER("wgmma.fence.sync.aligned;")::: "memory"); }
-
-INLINE void finish_products(void) {
-  asm volatile(HOPPER("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;")::: "memory");
+// The last warp to finish with a slot fills it again.
+INLINE void release(const Weights* weights, uint slot, uint next, uint next_size) {
+  if (LANE != 0) return;
+  uint before;
+  asm volatile("atom.shared.inc.u32 %0, [%1], %2;"
+               : "=r"(before)
+               : "r"(READERS(weights, slot)), "r"(WARPS - 1)
+               : "memory");
+  if (before == WARPS - 1) fill(weights, slot, next, next_size);
 }
 
 // Unswizzled 8x8 blocks of 128 bytes: the two halves of 16 inputs adjoin, then come the next 8 outputs.
 // The fields count 16 bytes.
-INLINE ulong matrix_descriptor(const Weights* weights, uint at) {
-  return upsample(256u / 16, (weights->shared / 16 & 0x3fff) + at / 16 + (128u / 16 << 16));
-}
+#define DESCRIPTOR(at) TEXT(((256 / 16) << 32) + ((128 / 16) << 16) + (SHARED_START + at) / 16)
 
-#define SUMS_8(C, j) \
-  C(d[(j) * FRAGMENT]), C(d[(j) * FRAGMENT + 1]), C(d[(j) * FRAGMENT + 2]), C(d[(j) * FRAGMENT + 3])
-#define SUMS_16(C, j) SUMS_8(C, j), SUMS_8(C, j + 1)
-#define SUMS_32(C, j) SUMS_16(C, j), SUMS_16(C, j + 2)
-#define SUMS_64(C, j) SUMS_32(C, j), SUMS_32(C, j + 4)
-#define SLOTS_8 "%0,%1,%2,%3"
-#define SLOTS_16 SLOTS_8 ",%4,%5,%6,%7"
-#define SLOTS_32 SLOTS_16 ",%8,%9,%10,%11,%12,%13,%14,%15"
-#define SLOTS_64 SLOTS_32 ",%16,%17,%18,%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31"
+// The instruction names each register of its sums. For each width in use, the generator lists them in
+// FRAGMENTS_n and numbers them in PLACES_type_n. These are fragment j of strip s, with constraint c.
+#define SUMS_floats(c, sums, j) \
+  c "f"(sums[j][4 * s]), c "f"(sums[j][4 * s + 1]), c "f"(sums[j][4 * s + 2]), c "f"(sums[j][4 * s + 3])
+#define SUMS_halves(c, sums, j) c "r"(sums[j][2 * s]), c "r"(sums[j][2 * s + 1])
+#define SUMS(type, n, sums, c) FRAGMENTS_##n(SUMS_##type, c, sums)
+#define OPERAND(x) [x##_0] "r"(x[2 * s]), [x##_1] "r"(x[2 * s + 1])
+#define PTX_floats "f32"
+#define PTX_halves "f16"
 
-// Defines name(sums, x, weights, at) for 16 inputs of n outputs.
-#define DEFINE_PRODUCT(name, n, operands, constraint, accumulate)                                          \
-  INLINE void name(float* sums, const uint* x, const Weights* weights, uint at) {                          \
-    EACH(s, STRIPS) {                                                                                      \
-      float* d = sums + 4 * s;                                                                             \
-      asm volatile(HOPPER("wgmma.mma_async.sync.aligned.m64n" #n "k16.f32.f16.f16 {" SLOTS_##n             \
-                          "}, " operands ", " #accumulate ", 1, 1, 0;")                                    \
-                   : SUMS_##n(constraint, 0)                                                               \
-                   : "r"(x[2 * s]), "r"(x[2 * s + 1]), "r"(x[PACKED + 2 * s]), "r"(x[PACKED + 2 * s + 1]), \
-                     "l"(matrix_descriptor(weights, at)));                                                 \
-    }                                                                                                      \
+// Takes 16 inputs, in two packed fragments, to n outputs.
+#define WGMMA(type, n) \
+  "wgmma.mma_async.sync.aligned.m64n" #n "k16." PTX_##type ".f16.f16 {" PLACES_##type##_##n "}, "
+#define NAMES(low, high) "{%[" #low "_0],%[" #low "_1],%[" #high "_0],%[" #high "_1]}, "
+#define STEP(type, n, adds, low, high, at) \
+  WGMMA(type, n) NAMES(low, high) DESCRIPTOR(at) ", " #adds ", 1, 1, 0;"
+
+// One statement from fence to wait, so that the compiler touches no register while the tensor cores do.
+// pmevent does nothing, but ptxas moves no instruction across it. Else it puts off earlier activations until
+// a product needs them, and runs out of registers.
+#define BATCH(steps)                                  \
+  HOPPER("pmevent 0; wgmma.fence.sync.aligned;" steps \
+         "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;")
+
+// Blocks and not a loop: see cl/fragments.cl.
+#define FOR_STRIP(number, statement) \
+  {                                  \
+    enum { s = number };             \
+    statement;                       \
   }
-#define DEFINE_PRODUCTS(n, operands)                 \
-  DEFINE_PRODUCT(multiply_##n, n, operands, "+f", 1) \
-  DEFINE_PRODUCT(set_product_##n, n, operands, "=f", 0)
-
-DEFINE_PRODUCTS(8, "{%4,%5,%6,%7}, %8")
-DEFINE_PRODUCTS(16, "{%8,%9,%10,%11}, %12")
-DEFINE_PRODUCTS(32, "{%16,%17,%18,%19}, %20")
-DEFINE_PRODUCTS(64, "{%32,%33,%34,%35}, %36")
+#if STRIPS == 1
+#define EACH_STRIP(statement) FOR_STRIP(0, statement)
+#else
+#define EACH_STRIP(statement) FOR_STRIP(0, statement) FOR_STRIP(1, statement)
+#endif

@@ -26,9 +26,6 @@ class Backends : public testing::TestWithParam<Backend> {
                  << (is_exact(GetParam()) ? "" : ", which needs NVIDIA tensor cores");
   }
 
-  /// wgmma leaves narrower networks to mma.
-  static std::uint32_t narrow() { return GetParam() == Backend::wgmma ? 48 : 24; }
-
   KernelRun kernel_for(const Scene& scene) {
     std::optional<KernelRun> kernel = KernelRun::make(*compute, GetParam(), scene);
     if (!kernel) throw std::runtime_error("the back end declined the network");
@@ -47,16 +44,27 @@ class Backends : public testing::TestWithParam<Backend> {
 
 TEST_P(Backends, Relu) { expect_true_field(mlp(Op::Relu, 64, 3)); }
 TEST_P(Backends, TanhOfOddWidth) { expect_true_field(mlp(Op::Tanh, 51, 4)); }
-TEST_P(Backends, Sigmoid) { expect_true_field(mlp(Op::Sigmoid, narrow(), 2)); }
+TEST_P(Backends, Sigmoid) { expect_true_field(mlp(Op::Sigmoid, 24, 2)); }
 TEST_P(Backends, SineTooLargeForSharedMemory) { expect_true_field(mlp(Op::Sin, 256, 4)); }
 TEST_P(Backends, ResidualWithLayerNorm) { expect_true_field(residual(50, 2)); }
 TEST_P(Backends, FourierFeaturesWithSkip) { expect_true_field(fourier(512, 64)); }
 TEST_P(Backends, ManyInputs) { expect_true_field(policy(200, {400, 300})); }
 
-TEST_P(Backends, VeryWideAndVeryDeep) {
+TEST_P(Backends, ResidualTooWideToWaitAsFloats) { expect_true_field(residual(200, 1)); }
+TEST_P(Backends, LayersTooWideForRegisters) { expect_true_field(policy(2, {530, 470, 300})); }
+TEST_P(Backends, VeryDeep) { expect_true_field(mlp(Op::Relu, 12, 40)); }
+
+TEST_P(Backends, WideSkipConnectionWithoutBiases) {
+  Builder b;
+  const NodeId first = b.apply(Op::Tanh, {b.linear(b.input(), 500, 2)});
+  const NodeId second = b.apply(Op::Relu, {b.apply(Op::Linear, {first, b.uniform(410, 500, 0.1F)})});
+  b.colours(b.apply(Op::Tanh, {b.linear(b.concat({second, first}), 40)}));
+  expect_true_field(b.finish());
+}
+
+TEST_P(Backends, VeryWideAndVeryNarrow) {
   if (!is_exact(GetParam())) GTEST_SKIP() << "tensor cores leave these to float32";
   expect_true_field(mlp(Op::Relu, 2100, 2), {5, 3});
-  expect_true_field(mlp(Op::Relu, 12, 40));
   expect_true_field(mlp(Op::Sin, 1, 1));
 }
 
@@ -94,7 +102,7 @@ TEST_P(Backends, EveryElementwiseOp) {
 
 TEST_P(Backends, GathersAndReductionsOfHiddenValues) {
   Builder b;
-  const NodeId hidden = b.apply(Op::Tanh, {b.linear(b.apply(Op::Relu, {b.linear(b.input(), narrow())}), 21)});
+  const NodeId hidden = b.apply(Op::Tanh, {b.linear(b.apply(Op::Relu, {b.linear(b.input(), 24)}), 21)});
   std::vector<std::uint32_t> shuffled;
   shuffled.reserve(45);
   for (std::uint32_t i = 0; i < 45; ++i) shuffled.push_back(i * i * 7 % 26);
@@ -118,9 +126,9 @@ TEST_P(Backends, SeededRandomGraphs) {
 }
 
 TEST_P(Backends, RgbAtAnySizeInShortLaunches) {
-  const auto snapshot = mlp(Op::Sin, narrow(), 2);
+  const auto snapshot = mlp(Op::Sin, 24, 2);
   KernelRun kernel = kernel_for({snapshot, View::Rgb, {}});
-  for (const Size size : {Size{1, 1}, Size{1, 70}, Size{65, 3}, Size{1921, 41}}) {
+  for (const Size size : {Size{1, 1}, Size{1, 70}, Size{65, 3}, Size{68, 3}, Size{1921, 41}}) {
     const Scene scene{snapshot, View::Rgb, size};
     kernel.paint(scene, Seconds(0));
     EXPECT_LE(worst_channel_error(scene, kernel.pixels()), is_exact(GetParam()) ? 1 : 2)
@@ -128,8 +136,16 @@ TEST_P(Backends, RgbAtAnySizeInShortLaunches) {
   }
 }
 
+TEST_P(Backends, StreamedWeightsLastForManyTiles) {
+  if (GetParam() != Backend::wgmma) GTEST_SKIP() << "only wgmma streams weights";
+  const Scene scene{policy(2, {250, 300, 210}), View::Rgb, {1001, 203}};
+  KernelRun kernel = kernel_for(scene);
+  kernel.paint(scene);
+  EXPECT_LE(worst_channel_error(scene, kernel.pixels(), 3000), 2);
+}
+
 TEST_P(Backends, LoomViewFollowsItsFormula) {
-  const auto snapshot = GetParam() == Backend::wgmma ? mlp(Op::Tanh, narrow(), 2) : loom_network();
+  const auto snapshot = GetParam() == Backend::wgmma ? mlp(Op::Tanh, 24, 2) : loom_network();
   KernelRun kernel = kernel_for({snapshot, View::Loom, {}});
   for (const auto& [size, phase] :
        {std::pair{Size{131, 77}, 0.0}, {{1, 9}, 2.5}, {{9, 1}, -4.0}, {{64, 48}, 123456.7}}) {
@@ -142,7 +158,8 @@ TEST_P(Backends, LoomViewFollowsItsFormula) {
 TEST_P(Backends, NanIsNeverHiddenByAnActivation) {
   Builder b;
   NodeId x = b.input();
-  for (const Op op : {Op::Relu, Op::Tanh, Op::Sin, Op::Sigmoid}) x = b.apply(op, {b.linear(x, narrow())});
+  // On tensor cores, all of a layer of 8 takes the polynomials.
+  for (const Op op : {Op::Relu, Op::Tanh, Op::Sin, Op::Sigmoid, Op::Relu}) x = b.apply(op, {b.linear(x, 8)});
   b.colours(x);
   const auto snapshot = b.finish();
   snapshot->weights[0] = NAN;

@@ -1,5 +1,7 @@
+#include <CL/cl_half.h>
 #include <gmock/gmock.h>
 
+#include "kernels/half.hpp"
 #include "kernels/kernel.hpp"
 #include "tests/support/networks.hpp"
 
@@ -44,13 +46,35 @@ TEST(Generators, WeightsAndRangesNeverChangeTheSource) {
 }
 
 TEST(Generators, TensorCoresTakeResidualsNormsAndEncodings) {
-  for (const auto& snapshot :
-       {residual(128, 3), fourier(512, 256), policy(1024, {400, 300}), mlp(Op::Sin, 256, 8)}) {
+  for (const auto& snapshot : {residual(128, 3), fourier(512, 256), policy(1024, {400, 300}),
+                               mlp(Op::Sin, 256, 8), residual(512, 2), mlp(Op::Relu, 768, 3)}) {
     const Plan plan(snapshot->network->graph);
     EXPECT_TRUE(generate(plan, Backend::wgmma, {}));
     EXPECT_TRUE(generate(plan, Backend::mma, {}));
   }
   EXPECT_FALSE(generate(Plan(mlp(Op::Relu, 2048, 2)->network->graph), Backend::mma, {}));
+}
+
+TEST(Generators, TinyNetworksUseNoTensorCores) {
+  const Plan plan(loom_network()->network->graph);
+  EXPECT_FALSE(generate(plan, Backend::wgmma, {}));
+  const std::string text = generate(plan, Backend::mma, {}).value_or(KernelSource{}).text;
+  EXPECT_THAT(text, testing::HasSubstr("#define FAST_MATH 1"));
+  EXPECT_THAT(text, testing::Not(testing::HasSubstr("mma.sync")));
+}
+
+TEST(Half, RoundsAsKhronosDoes) {
+  // Every half and every tie between two, with the floats on each side of them.
+  for (std::uint64_t bits = 0; bits <= UINT32_MAX; bits += 0x1000) {
+    for (const std::uint64_t near : {bits - 1, bits, bits + 1}) {
+      const auto x = std::bit_cast<float>(static_cast<std::uint32_t>(near));
+      if (std::isnan(x)) {
+        ASSERT_TRUE(std::isnan(cl_half_to_float(to_half(x))));
+      } else {
+        ASSERT_EQ(to_half(x), cl_half_from_float(x, CL_HALF_RTE)) << x;
+      }
+    }
+  }
 }
 
 }  // namespace
