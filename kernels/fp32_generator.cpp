@@ -112,12 +112,12 @@ class Fp32Generator {
   }
 
   void fuse_product(NodeId step) {
-    if (graph_[step].op == Op::Linear) product_[step] = step;
+    if (graph_[step].op == Op::Linear) product_[step] = &graph_[step];
     if (!fuses(graph_[step])) return;
     for (const NodeId source : stored_sources(step)) {
       if (graph_[source].op != Op::Linear || uses_[source] > 1 || graph_[source].width != graph_[step].width)
         continue;
-      product_[step] = source;
+      product_[step] = &graph_[source];
       stored_[source] = false;
       return;
     }
@@ -145,8 +145,9 @@ class Fp32Generator {
     std::erase_if(dying, [&](NodeId source) { return --unread_[source] > 0; });
 
     // A team whose sums are all in registers at once can write them over the operand.
-    const bool one_round = product_[id] && tiling_.team_y > 1 && blocks(node.width) <= tiling_.team_y;
-    const NodeId operand = product_[id] ? graph_[*product_[id]].args[0] : id;
+    const Node* product = product_[id];
+    const bool one_round = product && tiling_.team_y > 1 && blocks(node.width) <= tiling_.team_y;
+    const NodeId operand = product ? product->args[0] : id;
     if (one_round && std::ranges::count(sources, operand) == 1 && std::erase(dying, operand) > 0)
       arena_.release(row_[operand]);
     const auto replaced = std::ranges::find_if(dying, [&](NodeId source) {
@@ -164,9 +165,8 @@ class Fp32Generator {
     } else if (node.kind() == OpKind::gather) {
       write_gather(id);
     } else {
-      product_[id] ? start_product(graph_[*product_[id]], one_round)
-                   : out_.line("EACH_FEATURE(i, {}) {{", node.width);
-      out_.line("{}EACH_COLUMN(c) {{", product_[id] ? outputs_loop(node.width) : "");
+      product ? start_product(*product, one_round) : out_.line("EACH_FEATURE(i, {}) {{", node.width);
+      out_.line("EACH_COLUMN(c) {{");
       out_.line("  AT({} + i, c) = {};", row_[id], compute(id));
       out_.line("}} }}");
     }
@@ -178,11 +178,7 @@ class Fp32Generator {
     return divide_up(width, tiling_.block_for(width));
   }
 
-  [[nodiscard]] std::string outputs_loop(std::uint32_t width) const {
-    return std::format("EACH_OUTPUT(i, j, b, {}, {}) ", tiling_.block_for(width), width);
-  }
-
-  /// Opens a loop over blocks of outputs, and works out their sums.
+  /// Opens a loop over blocks of outputs, works out their sums, and starts a loop over those.
   void start_product(const Node& node, bool one_round) {
     const std::size_t depth = graph_[node.args[0]].width;
     const std::size_t block = tiling_.block_for(node.width);
@@ -193,11 +189,17 @@ class Fp32Generator {
     const std::size_t input_step = tiling_.team_y == 1 ? padded : count * padded;
     const auto fill = [=](const Reference& constants, float* to) {
       const auto matrix = constants.values(node.args[1]);
+      std::vector<float*> columns(node.width);
       for (std::size_t n = 0; n < node.width; ++n) {
-        float* column = to + n / block * block_step + n % block;
-        if (node.args.size() == 3) column[0] = static_cast<float>(constants.values(node.args[2])[n]);
-        for (std::size_t k = 0; k < depth; ++k)
-          column[(k + 1) * input_step] = static_cast<float>(matrix[n * depth + k]);
+        columns[n] = to + n / block * block_step + n % block;
+        if (node.args.size() == 3) *columns[n] = static_cast<float>(constants.values(node.args[2])[n]);
+      }
+      // A transposition, a cache line's worth of inputs at a time.
+      for (std::size_t first = 0; first < depth; first += 8) {
+        for (std::size_t n = 0; n < node.width; ++n) {
+          for (std::size_t k = first; k < std::min(first + 8, depth); ++k)
+            columns[n][(k + 1) * input_step] = static_cast<float>(matrix[n * depth + k]);
+        }
       }
     };
     const std::uint32_t at = layout_.add<float>(count * (depth + 1) * padded, 128, fill) / sizeof(float);
@@ -206,6 +208,7 @@ class Fp32Generator {
     out_.line("if (b < {}) multiply(sums, &AT({}, 0), weights + {} + b * {}, {}, {}, {});", count,
               row_[node.args[0]], at, block_step, input_step, depth, block);
     if (one_round) out_.line("TEAM_BARRIER;");
+    out_.line("EACH_OUTPUT(i, j, b, {}, {})", block, node.width);
   }
 
   /// Each item folds its share of the features into a row of its own, and the first then folds those.
@@ -299,8 +302,8 @@ class Fp32Generator {
   Fp32Tiling tiling_;
   std::vector<std::uint32_t> uses_;
   std::vector<bool> stored_;
-  /// The Linear node whose sums a step works on.
-  std::vector<std::optional<NodeId>> product_;
+  /// The Linear node whose sums a step works on, if any.
+  std::vector<const Node*> product_;
   std::vector<std::uint32_t> unread_;
   std::vector<std::uint32_t> row_;
   std::map<NodeId, std::uint32_t> vectors_;

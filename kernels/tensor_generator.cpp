@@ -37,12 +37,12 @@ class TensorGenerator {
   std::optional<KernelSource> generate() {
     for (NodeId id = 0; id < graph_.size(); ++id) {
       const Node& node = graph_[id];
+      step_ = product_of(id).value_or(id);
       if (node.varies && node.kind() == OpKind::reduce) write_reduce(id);
       if (product_of(id) && product(id).op == Op::Linear) start_product(id);
     }
-    std::vector<Variable> outputs;
-    for (std::uint32_t j = 0; j < fragments(graph_.size() - 1); ++j)
-      outputs.push_back(floats({graph_.size() - 1, j}));
+    std::vector<Variable> outputs(fragments(graph_.size() - 1));
+    for (std::uint32_t j = 0; j < outputs.size(); ++j) outputs[j] = floats({graph_.size() - 1, j});
     for (std::size_t j = 0; j < outputs.size(); ++j) out_.line("outputs[{}] = {};", j, use(outputs[j]));
 
     // Fetches for the next piece overlap with the present one.
@@ -105,26 +105,41 @@ class TensorGenerator {
 
   void keep(Fragment fragment, Value made) {
     known_[fragment] = made;
-    if (roles_[fragment.first].lingers && waiting_ != Waiting::as_floats) put_by(fragment);
+    if (roles_[fragment.first].lingers && waiting_ == Waiting::in_memory) park(fragment);
   }
 
-  /// Leaves the fragment only as halves, and in memory if need be.
-  void put_by(Fragment fragment) {
+  /// Leaves the fragment only in memory, as halves.
+  void park(Fragment fragment) {
     if (const auto found = known_.find(fragment); found != known_.end() && found->second.parked) return;
     const Variable packed = halves(fragment);
+    // Making it may have parked it.
     if (known_[fragment].parked) return;
-    known_[fragment] = {.halves = packed};
-    if (waiting_ != Waiting::in_memory) return;
     out_.line("park(lot, {}, {});", parked_, use(packed));
+    touched_.insert(parked_);
     known_[fragment] = {.parked = parked_++};
+  }
+
+  Variable fetch(std::uint32_t place) {
+    if (!touched_.insert(place).second) {
+      out_.line("RENEW(lot);");
+      touched_ = {place};
+    }
+    return define_halves(std::format("fetch(lot, {})", place));
+  }
+
+  Variable pack(Variable from, bool relu = false) {
+    return define_halves(std::format("{}({})", relu ? "pack_relu" : "pack", use(from)));
   }
 
   Variable floats(Fragment wanted) {
     const auto [id, j] = wanted;
     // A constant is loaded again for each use, which is cheaper than a register held in between.
     if (!graph_[id].varies) return define_floats(load_vector(wanted));
-    if (const auto held = value(wanted).floats) return *held;
-    return define_floats(std::format("unpack({})", use(halves(wanted))));
+    const std::optional<Variable> held = value(wanted).floats;
+    if (!held) return define_floats(std::format("unpack({})", use(halves(wanted))));
+    if (waiting_ == Waiting::as_halves && roles_[id].last_step_before_product == step_)
+      known_[wanted] = {.halves = pack(*held)};
+    return *held;
   }
 
   Variable halves(Fragment wanted) {
@@ -133,10 +148,10 @@ class TensorGenerator {
     const bool relu = graph_[id].op == Op::Relu && !product_of(id) && !known_.contains(wanted);
     const Value held = relu || !graph_[id].varies ? Value{} : value(wanted);
     if (held.halves) return *held.halves;
-    if (held.parked) return define_halves(std::format("fetch(lot, {})", *held.parked));
-    const std::string from = use(floats({relu ? graph_[id].args[0] : id, j}));
-    return known_[wanted].halves.emplace(
-        define_halves(std::format("{}({})", relu ? "pack_relu" : "pack", from)));
+    if (held.parked) return fetch(*held.parked);
+    const Variable from = floats({relu ? graph_[id].args[0] : id, j});
+    std::optional<Variable>& packed = known_[wanted].halves;
+    return packed ? *packed : packed.emplace(pack(from, relu));
   }
 
   std::string load_vector(Fragment constant) {
@@ -229,7 +244,7 @@ class TensorGenerator {
     if (fragments(id) <= chunk_fragments(id)) return write_chunk(id, 0);
     for (const Operand operand(graph_, product(id)); const Fragment& fragment : operand.fragments) {
       if (waiting_ == Waiting::in_memory) {
-        put_by(fragment);
+        park(fragment);
       } else {
         halves(fragment);
       }
@@ -306,7 +321,11 @@ class TensorGenerator {
   std::map<Fragment, Value> known_;
   std::map<NodeId, std::uint32_t> vectors_;
   std::set<Op> ops_;
+  /// The product or reduction being written.
+  NodeId step_ = 0;
   std::uint32_t parked_ = 0;
+  /// The places that were parked in or fetched from since the last RENEW.
+  std::set<std::uint32_t> touched_;
   LiveRegisters registers_;
   SourceWriter out_;
   Products products_;

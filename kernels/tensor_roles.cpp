@@ -3,14 +3,17 @@
 #include <algorithm>
 #include <array>
 #include <numbers>
+#include <set>
 
 namespace loom {
 namespace {
 
-constexpr std::array half_activations{HalfActivation{Op::Relu, "activate_relu", 1},
-                                      HalfActivation{Op::Tanh, "activate_tanh", 1},
-                                      HalfActivation{Op::Sigmoid, "activate_sigmoid", 0.5},
-                                      HalfActivation{Op::Sin, "activate_sin", std::numbers::inv_pi}};
+// Halves double the error of a trained tanh network, and a deep one has none to spare.
+constexpr std::array half_activations{
+    HalfActivation{.op = Op::Relu, .function = "activate_relu"},
+    HalfActivation{.op = Op::Tanh, .function = "activate_tanh", .most_products = 5},
+    HalfActivation{.op = Op::Sigmoid, .function = "activate_sigmoid", .scale = 0.5, .most_products = 5},
+    HalfActivation{.op = Op::Sin, .function = "activate_sin", .scale = std::numbers::inv_pi}};
 
 const HalfActivation* half_activation(const Graph& plan, const Node& node) {
   const auto* found = std::ranges::find(half_activations, node.op, &HalfActivation::op);
@@ -18,7 +21,9 @@ const HalfActivation* half_activation(const Graph& plan, const Node& node) {
   const Node& sums = plan[node.args[0]];
   // The sines of a plane go round too many times for half precision.
   const bool suits = sums.op == Op::Linear || (sums.op == Op::Input && node.op != Op::Sin);
-  return suits ? found : nullptr;
+  const auto products = std::ranges::count_if(
+      plan.nodes(), [](const Node& other) { return other.varies && other.op == Op::Linear; });
+  return suits && products <= found->most_products ? found : nullptr;
 }
 
 void mark_halves(const Graph& plan, std::vector<TensorRole>& roles) {
@@ -34,23 +39,28 @@ void mark_halves(const Graph& plan, std::vector<TensorRole>& roles) {
   }
 }
 
-/// Products and reductions are written in graph order, and any other node with the first that needs it.
+/// Products and reductions are steps, written in graph order. Any other node is written in the first step
+/// that needs it, or in a last one after them all.
 void mark_lingering(const Graph& plan, std::vector<TensorRole>& roles) {
   constexpr std::uint32_t wide = 64;
-  std::vector<NodeId> first_read(plan.size(), plan.size());
-  std::vector<NodeId> last_read(plan.size());
+  std::vector<std::set<NodeId>> steps(plan.size());
+  steps.back() = {plan.size()};
+  std::set<NodeId> products;
   for (NodeId id = plan.size(); id-- > 0;) {
     const Node& node = plan[id];
     if (!node.varies) continue;
-    const bool sums = node.kind() == OpKind::linear || node.kind() == OpKind::reduce;
-    const NodeId written = sums ? id : first_read[id];
-    // A Gather only points at its sources.
-    const NodeId needed_until = node.op == Op::Gather ? std::max(written, last_read[id]) : written;
+    const std::set<NodeId>& reads = steps[id];
+    const bool is_step = node.kind() == OpKind::linear || node.kind() == OpKind::reduce;
+    if (node.op == Op::Linear) products.insert(id);
     for (const NodeId arg : node.args) {
-      first_read[arg] = std::min(first_read[arg], written);
-      last_read[arg] = std::max(last_read[arg], needed_until);
+      steps[arg].insert(is_step ? id : *reads.begin());
+      // A Gather only points at its sources.
+      if (node.op == Op::Gather) steps[arg].insert(reads.begin(), reads.end());
     }
-    roles[id].lingers = node.width > wide && first_read[id] < last_read[id];
+    roles[id].lingers = node.width > wide && reads.size() > 1;
+    const auto next_product = products.lower_bound(*reads.begin());
+    if (roles[id].lingers && next_product != products.end() && *next_product < *reads.rbegin())
+      roles[id].last_step_before_product = *std::prev(reads.upper_bound(*next_product));
   }
 }
 

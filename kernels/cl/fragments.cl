@@ -44,10 +44,9 @@ INLINE uint two_halves_relu(float low, float high) {
 INLINE halves pack(floats x) { RETURN_EACH(halves, two_halves(x[2 * e], x[2 * e + 1])); }
 INLINE halves pack_relu(floats x) { RETURN_EACH(halves, two_halves_relu(x[2 * e], x[2 * e + 1])); }
 
-// Volatile, or the compiler would keep the floats of one use for the next.
 INLINE float widened(ushort bits) {
   float x;
-  asm volatile("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
+  asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
   return x;
 }
 
@@ -63,12 +62,16 @@ INLINE void park(global uint2* lot, uint place, halves x) {
   }
 }
 
+// Fetches are not volatile, since thousands of such statements are slow to compile. This keeps those after it
+// apart from the parks and fetches before: by the pointer for the compiler, and by the barrier for ptxas.
+#define RENEW(lot) asm volatile("bar.warp.sync -1;" : "+l"(lot))
+
 INLINE halves fetch(global const uint2* lot, uint place) {
   uint x[PACKED];
   EACH(s, STRIPS) {
-    asm volatile("ld.global.cg.v2.b32 {%0,%1}, [%2+%3];"
-                 : "=r"(x[2 * s]), "=r"(x[2 * s + 1])
-                 : "l"(lot), "n"(LOT_BYTES(place, s)));
+    asm("ld.global.cg.v2.b32 {%0,%1}, [%2+%3];"
+        : "=r"(x[2 * s]), "=r"(x[2 * s + 1])
+        : "l"(lot), "n"(LOT_BYTES(place, s)));
   }
   RETURN_EACH(halves, x[e]);
 }

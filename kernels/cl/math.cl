@@ -27,8 +27,8 @@ INLINE real bound(real x, float low, float high) {
 // One instruction of NVIDIA's special-function units each.
 #define loom_sin native_sin
 #define loom_cos native_cos
-#define loom_exp native_exp
 #define rough_sin native_sin
+#define loom_exp native_exp
 INLINE real loom_expm1(real x) { return native_exp(x) - 1.0f; }
 INLINE real loom_tanh(real x) {
   float* each = (float*)&x;

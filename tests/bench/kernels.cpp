@@ -28,7 +28,9 @@ struct Options {
 constexpr double phase = 0.7;
 constexpr int allowed_error = 2;
 
-std::vector<std::pair<std::string, std::shared_ptr<Snapshot>>> networks() {
+using Networks = std::vector<std::pair<std::string, std::shared_ptr<Snapshot>>>;
+
+Networks networks() {
   return {{"loom", loom_network()},
           {"tanh16x1", mlp(Op::Tanh, 16, 1)},
           {"relu64x3", mlp(Op::Relu, 64, 3)},
@@ -81,7 +83,7 @@ Json record(const Row& row, const Scene& scene, std::span<const std::uint8_t> pi
   const double gflops =
       2 * multiplications * static_cast<double>(scene.size.pixels()) / row.milliseconds / 1e6;
   const int error =
-      worst_channel_error(scene, pixels, std::min<std::size_t>(5000, 2'000'000'000 / graph.work()));
+      worst_channel_error(scene, pixels, std::min<std::size_t>(5000, 1'000'000'000 / graph.work()));
   std::cout << std::format(columns, row.network, row.backend, row.weights,
                            std::format("{}x{}", scene.size.width, scene.size.height),
                            std::format("{:.4f}", row.milliseconds), std::lround(gflops), error,
@@ -132,23 +134,44 @@ Json time_original(const Compute& compute, const std::string& path, const Scene&
   return record({"loom", "original", "random", milliseconds}, scene, pixels);
 }
 
+bool is_wanted(const Options& options, std::string_view network, std::string_view backend,
+               std::string_view weights) {
+  return std::regex_search(std::format("{}/{}/{}", network, backend, weights), std::regex(options.only));
+}
+
+/// Trains the wanted networks side by side, and leaves null for the others.
+std::vector<std::shared_ptr<const Snapshot>> train_all(const Networks& all, const Device& device,
+                                                       const Options& options) {
+  std::vector<std::future<std::shared_ptr<Snapshot>>> jobs;
+  for (const auto& [name, snapshot] : all) {
+    const bool wanted = std::ranges::any_of(backends_for(device.traits), [&](Backend backend) {
+      return is_wanted(options, name, backend_name(backend), "trained");
+    });
+    jobs.push_back(
+        std::async(std::launch::async, [wanted, snapshot] { return wanted ? trained(*snapshot) : nullptr; }));
+  }
+  std::vector<std::shared_ptr<const Snapshot>> results;
+  results.reserve(jobs.size());
+  for (auto& job : jobs) results.push_back(job.get());
+  return results;
+}
+
 /// Adds a row for each wanted back end and set of weights.
 void time_network(const Compute& compute, const Options& options, const std::string& name,
-                  const std::shared_ptr<const Snapshot>& random, Json& rows) {
+                  const std::shared_ptr<const Snapshot>& random,
+                  const std::shared_ptr<const Snapshot>& learnt, Json& rows) {
   const bool cpu = compute.device.traits.cpu;
   const Size usual = cpu && name != "loom" ? Size{640, 480} : Size{1920, 1080};
   Scene scene{random, resolve_view(View::Auto, *random->network),
               options.size.empty() ? usual : parse_size(options.size), phase};
-  const auto wanted = [&](std::string_view backend, std::string_view weights) {
-    return std::regex_search(std::format("{}/{}/{}", name, backend, weights), std::regex(options.only));
-  };
-  if (name == "loom" && !options.original.empty() && wanted("original", "random"))
+  if (name == "loom" && !options.original.empty() && is_wanted(options, name, "original", "random"))
     rows.push_back(time_original(compute, options.original, scene));
 
-  const auto learnt = std::async(std::launch::deferred, [&] { return trained(*random); }).share();
   for (const Backend backend : backends_for(compute.device.traits)) {
     std::vector<std::string_view> sets{"random", "trained"};
-    std::erase_if(sets, [&](std::string_view weights) { return !wanted(backend_name(backend), weights); });
+    std::erase_if(sets, [&](std::string_view weights) {
+      return !is_wanted(options, name, backend_name(backend), weights);
+    });
     if (sets.empty() || (cpu && backend == Backend::portable)) continue;
 
     const Clock::time_point start = Clock::now();
@@ -159,7 +182,7 @@ void time_network(const Compute& compute, const Options& options, const std::str
     const Seconds building = Clock::now() - start;
 
     for (const std::string_view weights : sets) {
-      scene.snapshot = weights == "random" ? random : learnt.get();
+      scene.snapshot = weights == "random" ? random : learnt;
       const Scene samples = sampled({scene.snapshot, View::Rgb, {}});
       kernel->load(samples);
       const double sampled_error = worst_error(View::Rgb, kernel->field(samples), reference_field(samples));
@@ -184,7 +207,10 @@ int run(const Options& options) {
             << std::format(columns, "network", "back end", "weights", "size", "ms", "GFLOP/s", "/255",
                            "samples", "build s");
   Json rows = Json::array();
-  for (const auto& [name, snapshot] : networks()) time_network(compute, options, name, snapshot, rows);
+  const Networks all = networks();
+  const auto learnt = train_all(all, compute.device, options);
+  for (std::size_t i = 0; i < all.size(); ++i)
+    time_network(compute, options, all[i].first, all[i].second, learnt[i], rows);
   if (!(
           std::ofstream(options.json)
           << Json{{"device", compute.device.name}, {"driver", compute.device.driver}, {"rows", rows}}.dump(2)

@@ -15,6 +15,7 @@ class Trainer {
  public:
   static constexpr std::size_t batch = 64;
 
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the same weights every time
   explicit Trainer(const Snapshot& start) : network_(*start.network), graph_(network_.graph) {
     auto next = start.weights.begin();
     for (const Node& node : graph_.nodes()) {
@@ -85,25 +86,29 @@ class Trainer {
     const Node& node = graph_[id];
     const auto sources = node.op == Op::Gather ? graph_.sources(node) : decltype(graph_.sources(node)){};
     for (std::size_t point = 0; point < batch; ++point) {
-      for (std::size_t n = 0; n < node.width; ++n) {
-        float& value = tensors_[id].values[place(id, point, n)];
-        const float slope = tensors_[id].slopes[place(id, point, n)];
-        const auto add_term = [&](NodeId arg, std::size_t feature) {
-          if (backwards) tensors_[arg].slopes[place(arg, point, feature)] += slope;
-          if (!backwards) value += tensors_[arg].values[place(arg, point, feature)];
-        };
-        if (!backwards) value = 0;
-        if (node.op == Op::Linear) {
-          value += product<backwards>(node, point, n, slope);
-          if (node.args.size() == 3) add_term(node.args[2], n);
-        } else if (node.op == Op::Gather) {
-          add_term(sources[n].first, sources[n].second);
-        } else if (node.op == Op::Sum) {
-          for (std::size_t k = 0; k < graph_[node.args[0]].width; ++k) add_term(node.args[0], k);
-        } else {
-          value += elementwise<backwards>(node, point, n, value, slope);
-        }
-      }
+      for (std::size_t n = 0; n < node.width; ++n) pass_one<backwards>(id, point, n, sources);
+    }
+  }
+
+  template <bool backwards>
+  void pass_one(NodeId id, std::size_t point, std::size_t n, const auto& sources) {
+    const Node& node = graph_[id];
+    float& value = tensors_[id].values[place(id, point, n)];
+    const float slope = tensors_[id].slopes[place(id, point, n)];
+    const auto add_term = [&](NodeId arg, std::size_t feature) {
+      if (backwards) tensors_[arg].slopes[place(arg, point, feature)] += slope;
+      if (!backwards) value += tensors_[arg].values[place(arg, point, feature)];
+    };
+    if (!backwards) value = 0;
+    if (node.op == Op::Linear) {
+      value += product<backwards>(node, point, n, slope);
+      if (node.args.size() == 3) add_term(node.args[2], n);
+    } else if (node.op == Op::Gather) {
+      add_term(sources[n].first, sources[n].second);
+    } else if (node.op == Op::Sum) {
+      for (std::size_t k = 0; k < graph_[node.args[0]].width; ++k) add_term(node.args[0], k);
+    } else {
+      value += elementwise<backwards>(node, point, n, value, slope);
     }
   }
 
@@ -147,7 +152,7 @@ class Trainer {
   const Network& network_;
   const Graph& graph_;
   std::vector<Tensor> tensors_;
-  std::mt19937 random_;  // NOLINT(bugprone-random-generator-seed): the same weights every time
+  std::mt19937 random_;
 };
 
 }  // namespace
