@@ -35,7 +35,7 @@ std::vector<Fp32Tiling> team_tilings(const Graph& plan, const DeviceTraits& devi
   constexpr std::uint32_t group_size = 128;
   std::vector<Fp32Tiling> teams;
   for (const std::uint32_t columns : {2U, 1U}) {
-    for (const std::uint32_t team_y : {4U, 8U, 16U, 32U, 64U}) {
+    for (const std::uint32_t team_y : {4U, 8U, 16U, 32U, 64U, 128U}) {
       const Fp32Tiling team{.columns = columns,
                             .team_x = group_size / team_y,
                             .team_y = team_y,
@@ -43,7 +43,7 @@ std::vector<Fp32Tiling> team_tilings(const Graph& plan, const DeviceTraits& devi
                             .arena = "local",
                             .room = std::min<std::size_t>(device.local_bytes, 49152)};
       // With fewer pixels, the weights come from memory too often.
-      if (team.pixels() >= 16) teams.push_back(team);
+      if (team.pixels() >= 8) teams.push_back(team);
     }
   }
   std::ranges::stable_sort(teams, {}, [&](const Fp32Tiling& team) { return cost_per_pixel(team, plan); });
