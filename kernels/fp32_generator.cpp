@@ -146,7 +146,7 @@ class Fp32Generator {
 
     // A team whose sums are all in registers at once can write them over the operand.
     const Node* product = product_[id];
-    const bool one_round = product && tiling_.team_y > 1 && blocks(node.width) <= tiling_.team_y;
+    const bool one_round = product != nullptr && tiling_.team_y > 1 && blocks(node.width) <= tiling_.team_y;
     const NodeId operand = product ? product->args[0] : id;
     if (one_round && std::ranges::count(sources, operand) == 1 && std::erase(dying, operand) > 0)
       arena_.release(row_[operand]);
