@@ -28,10 +28,11 @@ std::vector<Backend> allowed_backends(const Device& device, std::optional<Backen
 }  // namespace
 
 Compiler::Compiler(const Compute& compute, std::optional<Backend> only, std::function<void()> on_built)
-    : compute_(compute.with_own_queue()),
+    : compute_(compute),
       backends_(allowed_backends(compute.device, only)),
       on_built_(std::move(on_built)),
-      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+      exact_thread_([this](const std::stop_token& stop) { run(stop, true); }),
+      fast_thread_([this](const std::stop_token& stop) { run(stop, false); }) {}
 
 std::shared_ptr<const Compiled> Compiler::find(const std::shared_ptr<const Snapshot>& snapshot) {
   const std::scoped_lock lock(mutex_);
@@ -43,46 +44,42 @@ std::shared_ptr<const Compiled> Compiler::find(const std::shared_ptr<const Snaps
   } else {
     entries_.push_front(std::make_shared<Entry>(Entry{snapshot->network, snapshot, nullptr}));
     if (entries_.size() > kept_shapes) entries_.pop_back();
-    wanted_.notify_one();
+    wanted_.notify_all();
   }
   return entries_.front()->compiled;
 }
 
-std::shared_ptr<Compiler::Entry> Compiler::next_job() const {
-  const auto found =
-      std::ranges::find_if(entries_, [](const auto& entry) { return entry->trial != nullptr; });
+std::shared_ptr<Compiler::Entry> Compiler::next_job(bool exact) const {
+  const auto found = std::ranges::find_if(
+      entries_, [&](const auto& entry) { return entry->trial && (entry->compiled == nullptr) == exact; });
   return found == entries_.end() ? nullptr : *found;
 }
 
-void Compiler::run(const std::stop_token& stop) {
+void Compiler::run(const std::stop_token& stop, bool exact) {
   std::unique_lock lock(mutex_);
   std::shared_ptr<Entry> job;
-  while (wanted_.wait(lock, stop, [&] { return (job = next_job()) != nullptr; }) && !stop.stop_requested()) {
-    // The exact kernel comes in a round of its own, so that a picture need not wait for the fast one.
-    const bool first_round = job->compiled == nullptr;
-    Compiled compiled = first_round ? Compiled{} : *job->compiled;
+  while (wanted_.wait(lock, stop, [&] { return (job = next_job(exact)) != nullptr; }) &&
+         !stop.stop_requested()) {
+    Compiled compiled = exact ? Compiled{} : *job->compiled;
     lock.unlock();
     try {
-      if (first_round) {
-        compiled.plan = std::make_shared<Plan>(job->network->graph);
-        compiled.exact = build(*compiled.plan, job->trial, true, compiled.problem);
-      } else {
-        std::string unimportant;
-        compiled.fast = build(*compiled.plan, job->trial, false, unimportant);
-      }
+      if (exact) compiled.plan = std::make_shared<Plan>(job->network->graph);
+      (exact ? compiled.exact : compiled.fast) =
+          build(compute_.with_own_queue(), *compiled.plan, job->trial, exact, compiled.problem);
     } catch (const std::exception& error) {
       compiled.problem = explain(error);
     }
     lock.lock();
-    if (!first_round || !compiled.exact || is_exact(backends_.front())) job->trial = nullptr;
+    if (!exact || !compiled.exact || is_exact(backends_.front())) job->trial = nullptr;
     job->compiled = std::make_shared<const Compiled>(std::move(compiled));
+    wanted_.notify_all();
     on_built_();
   }
 }
 
-std::shared_ptr<const BuiltKernel> Compiler::build(const Plan& plan,
+std::shared_ptr<const BuiltKernel> Compiler::build(const Compute& compute, const Plan& plan,
                                                    const std::shared_ptr<const Snapshot>& trial, bool exact,
-                                                   std::string& problem) {
+                                                   std::string& problem) const {
   const Scene scene = sampled({.snapshot = trial, .view = View::Auto, .size = {}}, {6, 4});
   const Reference constants = plan.constants(trial->weights, scene.slice());
   const std::vector<float> truth = reference_field(scene);
@@ -91,11 +88,11 @@ std::shared_ptr<const BuiltKernel> Compiler::build(const Plan& plan,
     if (is_exact(backend) != exact) continue;
     try {
       const Clock::time_point start = Clock::now();
-      std::optional<KernelSource> source = generate(plan, backend, compute_.device.traits);
+      std::optional<KernelSource> source = generate(plan, backend, compute.device.traits);
       if (!source) continue;
-      auto built = std::make_shared<const BuiltKernel>(BuiltKernel{*source, compute_.build(*source)});
+      auto built = std::make_shared<const BuiltKernel>(BuiltKernel{*source, compute.build(*source)});
       // Some drivers finish compiling at the first launch, so this also keeps that off the render thread.
-      Evaluator evaluator(compute_, built);
+      Evaluator evaluator(compute, built);
       evaluator.load(constants);
       const double error = worst_error(View::Scalar, evaluator.field(scene.frame()), truth);
       spdlog::info("the {} kernel for a new shape took {:.2f} s", backend_name(backend),

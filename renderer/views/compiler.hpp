@@ -16,15 +16,15 @@ struct Compiled {
   std::shared_ptr<const BuiltKernel> exact;
   /// Tensor cores. Null until it is built, or where there is none.
   std::shared_ptr<const BuiltKernel> fast;
-  /// Why there is no exact kernel.
+  /// Why a kernel is missing.
   std::string problem;
 };
 
-/// Builds kernels on a thread of its own, and keeps those of the most recent shapes.
+/// Builds kernels on threads of its own, and keeps those of the most recent shapes.
 class Compiler {
  public:
   /// `only` rules out the other back ends of its precision; a float32 one rules out all the others.
-  /// `on_built` runs on the compiler's thread.
+  /// `on_built` runs on the compiler's threads.
   Compiler(const Compute& compute, std::optional<Backend> only, std::function<void()> on_built);
 
   /// Null while the snapshot's shape is being built. The shape asked for last is built first.
@@ -38,11 +38,12 @@ class Compiler {
     std::shared_ptr<const Compiled> compiled;
   };
 
-  void run(const std::stop_token& stop);
-  [[nodiscard]] std::shared_ptr<Entry> next_job() const;
+  void run(const std::stop_token& stop, bool exact);
+  [[nodiscard]] std::shared_ptr<Entry> next_job(bool exact) const;
   /// The first back end that builds and agrees with float64.
-  std::shared_ptr<const BuiltKernel> build(const Plan& plan, const std::shared_ptr<const Snapshot>& trial,
-                                           bool exact, std::string& problem);
+  std::shared_ptr<const BuiltKernel> build(const Compute& compute, const Plan& plan,
+                                           const std::shared_ptr<const Snapshot>& trial, bool exact,
+                                           std::string& problem) const;
 
   Compute compute_;
   std::vector<Backend> backends_;
@@ -51,7 +52,9 @@ class Compiler {
   std::condition_variable_any wanted_;
   /// Most recently asked for first.
   std::list<std::shared_ptr<Entry>> entries_;
-  std::jthread thread_;
+  /// Two, so that no picture waits for a fast kernel, which can take many seconds.
+  std::jthread exact_thread_;
+  std::jthread fast_thread_;
 };
 
 }  // namespace loom

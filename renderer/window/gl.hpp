@@ -20,8 +20,9 @@ namespace loom {
   X(DeleteBuffers, DELETEBUFFERS)                                                                           \
   X(DeleteFramebuffers, DELETEFRAMEBUFFERS)                                                                 \
   X(DeleteProgram, DELETEPROGRAM)                                                                           \
-  X(DeleteRenderbuffers, DELETERENDERBUFFERS) X(DeleteShader, DELETESHADER)                                 \
-      X(DeleteVertexArrays, DELETEVERTEXARRAYS) X(EnableVertexAttribArray, ENABLEVERTEXATTRIBARRAY)         \
+  X(DeleteRenderbuffers, DELETERENDERBUFFERS)                                                               \
+  X(DeleteShader, DELETESHADER) X(DeleteVertexArrays, DELETEVERTEXARRAYS)                                   \
+      X(EnableVertexAttribArray, ENABLEVERTEXATTRIBARRAY)                                                   \
           X(FramebufferRenderbuffer, FRAMEBUFFERRENDERBUFFER) X(FramebufferTexture2D, FRAMEBUFFERTEXTURE2D) \
               X(GenBuffers, GENBUFFERS) X(GenFramebuffers, GENFRAMEBUFFERS)                                 \
                   X(GenRenderbuffers, GENRENDERBUFFERS) X(GenVertexArrays, GENVERTEXARRAYS)                 \
