@@ -31,6 +31,10 @@ struct Inbox {
   bool kernel_built = false;
   /// Each with the peer that asks.
   std::vector<std::pair<std::string, ScreenshotRequest>> screenshots;
+
+  [[nodiscard]] bool empty() const {
+    return !surface && !placement && input.empty() && keys.empty() && !kernel_built && screenshots.empty();
+  }
 };
 
 /// How every other thread reaches the render thread, which sleeps until one does.

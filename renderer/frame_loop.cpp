@@ -83,9 +83,18 @@ void FrameLoop::run() {
       options_.max_seconds
           ? Clock::now() + std::chrono::duration_cast<Clock::duration>(Seconds(*options_.max_seconds))
           : Clock::time_point::max();
+  Clock::time_point next_look;
   for (Clock::time_point due = Clock::now();
        !parts_.controls.stop_token().stop_requested() && Clock::now() < end;) {
     Inbox inbox = parts_.controls.wait_until(std::min(due, end));
+    // Many streams have news far more often than a screen can show it.
+    if (const Clock::time_point now = Clock::now();
+        display_ && inbox.empty() && now < due && now < next_look) {
+      due = std::min(due, next_look);
+      continue;
+    }
+    if (display_)
+      next_look = Clock::now() + std::chrono::duration_cast<Clock::duration>(parts_.window->frame_time() / 2);
     if (inbox.surface) inbox.surface->scale = options_.scale.value_or(inbox.surface->scale);
     due = session_.refresh(Clock::now());
     apply(inbox);

@@ -90,7 +90,8 @@ Clock::time_point Gallery::due_but_for_the_budget(const Easel& easel) const {
   if (easel.moved()) return easel.began + (frame_time_.count() > 0 ? frame_time_ : loom_frame_time);
   const Exhibit& exhibit = easel.exhibit;
   if (!exhibit.painting || exhibit.compiling || !exhibit.problem.empty()) return Clock::time_point::max();
-  if (exhibit.coarse) return easel.began + 2 * frame_time_;
+  // The pause lets the window take the coarse picture from an idle device.
+  if (exhibit.coarse) return std::max(easel.began, exhibit.finished) + 2 * frame_time_;
   return is_exact(exhibit.painting->backend) ? Clock::time_point::max() : easel.began + rest;
 }
 

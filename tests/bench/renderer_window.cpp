@@ -63,7 +63,7 @@ void time_input(const Desktop& desktop) {
   rig.start({"--size", "1280x720", "--scale", "1"}, desktop.environment());
   TestPublisher trainer(rig);
   const bool gpu = list_devices().front().gpu;
-  const auto slow = mlp(Op::Sin, gpu ? 2048 : 384, gpu ? 5 : 4);
+  const auto slow = mlp(Op::Sin, gpu ? 1984 : 400, gpu ? 5 : 4);
   trainer.publish(*slow, 1);
   wait_for(rig, [](const Json& status) { return !status.value("/shown/refining"_json_pointer, true); });
   const Json status = rig.status();
