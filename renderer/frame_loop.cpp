@@ -104,7 +104,8 @@ void FrameLoop::run() {
       due = std::min({due, display_->draw(inbox, session_, facts_),
                       parts_.settings->save(session_.settings(), Clock::now())});
     } else if (gallery_ && session_.has_run()) {
-      gallery_->want({{main_slot, session_.scene(options_.size.value_or(headless_size))}}, false);
+      gallery_->want({{main_slot, session_.scene(options_.size.value_or(headless_size))}}, false,
+                     Clock::now());
     }
     report_.update(facts_);
   }

@@ -8,19 +8,22 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Coarser as it grows, so that a forgotten window hardly ever draws.
-std::pair<Clock::duration, std::string_view> age_unit(Clock::duration age) {
-  if (age < 1min) return {1s, "s"};
-  if (age < 2h) return {1min, "min"};
-  return {1h, "h"};
+Clock::duration age_step(Clock::duration age) {
+  return age < 5s ? 1s : age < 1min ? 5s : age < 2h ? 60s : 3600s;
+}
+
+std::string age_text(Clock::duration age) {
+  age -= age % age_step(age);
+  if (age < 1s) return "age <1 s";
+  if (age < 1min) return std::format("age {} s", age / 1s);
+  return age < 2h ? std::format("age {} min", age / 1min) : std::format("age {} h", age / 1h);
 }
 
 std::vector<Phrase> stream_line(const StatusFacts& facts, const Run& run, const Snapshot& snapshot,
                                 Clock::time_point now) {
-  const Clock::duration age = now - snapshot.published;
-  const auto [unit, unit_name] = age_unit(age);
   std::vector<Phrase> line{connection_phrase(run), {facts.label}, {std::format("step {}", snapshot.step)}};
   if (facts.paused) line.push_back({"paused", Tone::warning});
-  line.push_back({age < 1s ? "age <1 s" : std::format("age {} {}", age / unit, unit_name), Tone::quiet});
+  line.push_back({age_text(now - snapshot.published), Tone::quiet});
   if (snapshot.network->ranges_assumed) line.push_back({"input ranges assumed", Tone::quiet});
   for (const NamedScalar& scalar : snapshot.scalars)
     line.push_back({std::format("{} {:.4g}", scalar.name, scalar.value), Tone::quiet});
@@ -74,7 +77,7 @@ StatusText status_text(const StatusFacts& facts, Clock::time_point now) {
 }
 
 Clock::time_point next_age_change(Clock::time_point published, Clock::time_point now) {
-  const Clock::duration unit = age_unit(now - published).first;
+  const Clock::duration unit = age_step(now - published);
   return published + ((now - published) / unit + 1) * unit;
 }
 

@@ -10,6 +10,10 @@ namespace {
 /// A picture that has not changed for this long is at rest.
 constexpr std::chrono::milliseconds rest{150};
 constexpr std::chrono::microseconds loom_frame_time{16667};
+/// The window's own CL commands would wait behind our next launch, and the least launch of a very large
+/// network is long. So after a slow picture the device stays idle until that is taken.
+constexpr double slow_milliseconds = 10;
+constexpr std::chrono::milliseconds time_to_take{50};
 /// How long all the slots together may take: while the user waits, and to follow new weights.
 constexpr Seconds steered_time{0.025};
 constexpr Seconds following_time{0.25};
@@ -28,8 +32,12 @@ Gallery::Gallery(Studio& studio, Seconds frame_time, OnChange on_change)
 
 double Gallery::phase() const { return phase_per_second * Seconds(Clock::now() - created_).count(); }
 
-void Gallery::want(const std::map<Slot, Scene>& scenes, bool steered) {
+void Gallery::want(const std::map<Slot, Scene>& scenes, bool steered, Clock::time_point looked) {
   const std::scoped_lock lock(mutex_);
+  if (untaken_ && looked > *untaken_) {
+    untaken_.reset();
+    news_ = true;
+  }
   std::erase_if(easels_, [&](const auto& each) { return !scenes.contains(each.first); });
   for (const auto& [slot, scene] : scenes) {
     Easel& easel = easels_[slot];
@@ -90,8 +98,7 @@ Clock::time_point Gallery::due_but_for_the_budget(const Easel& easel) const {
   if (easel.moved()) return easel.began + (frame_time_.count() > 0 ? frame_time_ : loom_frame_time);
   const Exhibit& exhibit = easel.exhibit;
   if (!exhibit.painting || exhibit.compiling || !exhibit.problem.empty()) return Clock::time_point::max();
-  // The pause lets the window take the coarse picture from an idle device.
-  if (exhibit.coarse) return std::max(easel.began, exhibit.finished) + 2 * frame_time_;
+  if (exhibit.coarse) return easel.began + 2 * frame_time_;
   return is_exact(exhibit.painting->backend) ? Clock::time_point::max() : easel.began + rest;
 }
 
@@ -102,7 +109,8 @@ void Gallery::run(const std::stop_token& stop) {
       return each.second.steered ? Clock::time_point::min() + each.second.began.time_since_epoch()
                                  : due(each.second);
     });
-    const Clock::time_point start = next == easels_.end() ? Clock::time_point::max() : due(next->second);
+    Clock::time_point start = next == easels_.end() ? Clock::time_point::max() : due(next->second);
+    if (untaken_) start = std::max(start, *untaken_ + time_to_take);
     if (start <= Clock::now()) {
       paint(next->first, lock, stop);
     } else {
@@ -173,6 +181,7 @@ void Gallery::paint(Slot slot, std::unique_lock<std::mutex>& lock, const std::st
       easel.seconds_per_pixel = painting->kernel_ms / 1e3 / static_cast<double>(scene.size.pixels());
     easel.grain = grain;
     exhibit.finished = Clock::now();
+    if (painting->kernel_ms > slow_milliseconds) untaken_ = exhibit.finished;
     const Seconds cost = cost_of(*painting);
     if (moved) easel.for_the_user = steered;
     easel.held_until = easel.for_the_user ? Clock::time_point{} : budget_.spend(cost, exhibit.finished);

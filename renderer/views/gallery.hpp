@@ -31,8 +31,9 @@ class Gallery {
 
   Gallery(Studio& studio, Seconds frame_time, OnChange on_change);
 
-  /// Replaces all the slots. `steered` says that the user is waiting for the changes.
-  void want(const std::map<Slot, Scene>& scenes, bool steered);
+  /// Replaces all the slots. `steered` says that the user is waiting for the changes, and the caller has
+  /// taken the pictures that were finished when it `looked`.
+  void want(const std::map<Slot, Scene>& scenes, bool steered, Clock::time_point looked);
   /// See Budget::set().
   void set_budget(std::optional<double> share);
   /// Call when the compiler has finished a kernel.
@@ -78,6 +79,8 @@ class Gallery {
   std::map<Slot, Easel> easels_;
   Budget budget_;
   CpuMeter cpu_;
+  /// When a slow picture was finished that is still to be taken.
+  std::optional<Clock::time_point> untaken_;
   bool news_ = false;
   /// Counts the compiler's kernels, so that none is missed while a scene is being looked at.
   std::uint64_t built_ = 0;

@@ -72,7 +72,7 @@ Clock::time_point Display::draw(const Inbox& inbox, Session& session, StatusFact
     unsettled_ = frames_to_settle;
   dirty_ = dirty_ || inbox.surface;
   if (surface_.size.pixels() == 0) {
-    pictures_.end_frame(false);
+    pictures_.end_frame(false, Clock::now());
     return Clock::time_point::max();
   }
 
@@ -93,7 +93,7 @@ Clock::time_point Display::draw(const Inbox& inbox, Session& session, StatusFact
   const bool refocused = std::exchange(focused_slot_, ui.focused_slot) != ui.focused_slot;
   const std::size_t print = print_of(*ImGui::GetDrawData());
   const bool steered = pressing || inbox.surface || ui.steered || session.cursor.paused();
-  const bool new_picture = pictures_.end_frame(steered);
+  const bool new_picture = pictures_.end_frame(steered, now);
   dirty_ = new_picture || rendered_print_ != print || dirty_;
   rendered_print_ = print;
   // Drawing can cost a trainer more than painting does, so on a budget the text waits for the next picture.

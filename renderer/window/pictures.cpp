@@ -64,8 +64,8 @@ std::optional<Probe> Pictures::probe(const Scene& scene, std::vector<double> poi
   return done->result;
 }
 
-bool Pictures::end_frame(bool steered) {
-  gallery_.want(wishes_, steered);
+bool Pictures::end_frame(bool steered, Clock::time_point began) {
+  gallery_.want(wishes_, steered, began);
   std::erase_if(canvases_, [&](const auto& each) { return !wishes_.contains(each.first); });
   wishes_.clear();
   return std::exchange(changed_, false);

@@ -35,7 +35,7 @@ class Pictures {
 
   /// Passes this frame's wishes on, and drops the slots that it did not show. Returns whether a texture has
   /// changed.
-  bool end_frame(bool steered);
+  bool end_frame(bool steered, Clock::time_point began);
 
  private:
   struct Canvas {

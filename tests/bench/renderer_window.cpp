@@ -77,7 +77,7 @@ void time_input(const Desktop& desktop) {
 
   wait_for(rig, [](const Json& now) { return !now.value("/shown/refining"_json_pointer, true); });
   std::this_thread::sleep_for(3s);
-  print("a window at rest, whose age changes every second", cpu_percent(*rig.renderer, 5s), "% of a core");
+  print("a window at rest", cpu_percent(*rig.renderer, 5s), "% of a core");
   print("a window, resident", resident_megabytes(*rig.renderer), "MB");
 }
 
