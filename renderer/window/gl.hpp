@@ -5,40 +5,44 @@
 
 namespace loom {
 
-// The functions past OpenGL 1.1 that we call, which Windows exports from no library.
-#define LOOM_GL_FUNCTIONS(X)                                                                              \
-  X(AttachShader, ATTACHSHADER)                                                                           \
-  X(BindBuffer, BINDBUFFER)                                                                               \
-  X(BindFramebuffer, BINDFRAMEBUFFER)                                                                     \
-  X(BindRenderbuffer, BINDRENDERBUFFER)                                                                   \
-  X(BindVertexArray, BINDVERTEXARRAY)                                                                     \
-  X(BlitFramebuffer, BLITFRAMEBUFFER)                                                                     \
-  X(BufferData, BUFFERDATA)                                                                               \
-  X(CompileShader, COMPILESHADER)                                                                         \
-  X(CreateProgram, CREATEPROGRAM)                                                                         \
-  X(CreateShader, CREATESHADER)                                                                           \
-  X(DeleteBuffers, DELETEBUFFERS)                                                                         \
-  X(DeleteFramebuffers, DELETEFRAMEBUFFERS)                                                               \
-  X(DeleteProgram, DELETEPROGRAM)                                                                         \
-  X(DeleteRenderbuffers, DELETERENDERBUFFERS)                                                             \
-  X(DeleteShader, DELETESHADER)                                                                           \
-  X(DeleteVertexArrays, DELETEVERTEXARRAYS)                                                               \
-  X(EnableVertexAttribArray, ENABLEVERTEXATTRIBARRAY) X(FramebufferRenderbuffer, FRAMEBUFFERRENDERBUFFER) \
-      X(FramebufferTexture2D, FRAMEBUFFERTEXTURE2D) X(GenBuffers, GENBUFFERS)                             \
-          X(GenFramebuffers, GENFRAMEBUFFERS) X(GenRenderbuffers, GENRENDERBUFFERS)                       \
-              X(GenVertexArrays, GENVERTEXARRAYS) X(GetUniformLocation, GETUNIFORMLOCATION)               \
-                  X(LinkProgram, LINKPROGRAM)                                                             \
-                      X(RenderbufferStorageMultisample, RENDERBUFFERSTORAGEMULTISAMPLE)                   \
-                          X(ShaderSource, SHADERSOURCE) X(UniformMatrix4fv, UNIFORMMATRIX4FV)             \
-                              X(UseProgram, USEPROGRAM) X(VertexAttribPointer, VERTEXATTRIBPOINTER)
-
-/// Needs the GL context to be current.
-struct Gl {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member
-#define LOOM_GL_MEMBER(name, NAME) \
-  PFNGL##NAME##PROC name = reinterpret_cast<PFNGL##NAME##PROC>(glfwGetProcAddress("gl" #name));
-  LOOM_GL_FUNCTIONS(LOOM_GL_MEMBER)
-#undef LOOM_GL_MEMBER
+#define LOOM_GL(Type, name) Type name = reinterpret_cast<Type>(glfwGetProcAddress("gl" #name))
+
+/// The functions past OpenGL 1.1 that we call, which Windows exports from no library. Needs the GL context to
+/// be current.
+struct Gl {
+  LOOM_GL(PFNGLATTACHSHADERPROC, AttachShader);
+  LOOM_GL(PFNGLBINDBUFFERPROC, BindBuffer);
+  LOOM_GL(PFNGLBINDFRAMEBUFFERPROC, BindFramebuffer);
+  LOOM_GL(PFNGLBINDRENDERBUFFERPROC, BindRenderbuffer);
+  LOOM_GL(PFNGLBINDVERTEXARRAYPROC, BindVertexArray);
+  LOOM_GL(PFNGLBLITFRAMEBUFFERPROC, BlitFramebuffer);
+  LOOM_GL(PFNGLBUFFERDATAPROC, BufferData);
+  LOOM_GL(PFNGLCOMPILESHADERPROC, CompileShader);
+  LOOM_GL(PFNGLCREATEPROGRAMPROC, CreateProgram);
+  LOOM_GL(PFNGLCREATESHADERPROC, CreateShader);
+  LOOM_GL(PFNGLDELETEBUFFERSPROC, DeleteBuffers);
+  LOOM_GL(PFNGLDELETEFRAMEBUFFERSPROC, DeleteFramebuffers);
+  LOOM_GL(PFNGLDELETEPROGRAMPROC, DeleteProgram);
+  LOOM_GL(PFNGLDELETERENDERBUFFERSPROC, DeleteRenderbuffers);
+  LOOM_GL(PFNGLDELETESHADERPROC, DeleteShader);
+  LOOM_GL(PFNGLDELETEVERTEXARRAYSPROC, DeleteVertexArrays);
+  LOOM_GL(PFNGLENABLEVERTEXATTRIBARRAYPROC, EnableVertexAttribArray);
+  LOOM_GL(PFNGLFRAMEBUFFERRENDERBUFFERPROC, FramebufferRenderbuffer);
+  LOOM_GL(PFNGLFRAMEBUFFERTEXTURE2DPROC, FramebufferTexture2D);
+  LOOM_GL(PFNGLGENBUFFERSPROC, GenBuffers);
+  LOOM_GL(PFNGLGENFRAMEBUFFERSPROC, GenFramebuffers);
+  LOOM_GL(PFNGLGENRENDERBUFFERSPROC, GenRenderbuffers);
+  LOOM_GL(PFNGLGENVERTEXARRAYSPROC, GenVertexArrays);
+  LOOM_GL(PFNGLGETUNIFORMLOCATIONPROC, GetUniformLocation);
+  LOOM_GL(PFNGLLINKPROGRAMPROC, LinkProgram);
+  LOOM_GL(PFNGLRENDERBUFFERSTORAGEMULTISAMPLEPROC, RenderbufferStorageMultisample);
+  LOOM_GL(PFNGLSHADERSOURCEPROC, ShaderSource);
+  LOOM_GL(PFNGLUNIFORMMATRIX4FVPROC, UniformMatrix4fv);
+  LOOM_GL(PFNGLUSEPROGRAMPROC, UseProgram);
+  LOOM_GL(PFNGLVERTEXATTRIBPOINTERPROC, VertexAttribPointer);
 };
+
+#undef LOOM_GL
 
 }  // namespace loom
