@@ -143,6 +143,14 @@ bool Gallery::gives_way(Slot slot, const Scene* refined, bool steered) const {
   return !steered && std::ranges::any_of(easels_, [](const auto& each) { return each.second.steered; });
 }
 
+void Gallery::count_time(Easel& easel, const Painting& painting, bool moved, Clock::time_point now) {
+  if (moved && evaluates_each_pixel(painting.scene))
+    easel.seconds_per_pixel = painting.kernel_ms / 1e3 / static_cast<double>(painting.scene.size.pixels());
+  if (painting.kernel_ms > slow_milliseconds) untaken_ = now;
+  const Seconds cost = cost_of(painting);
+  easel.held_until = easel.for_the_user ? Clock::time_point{} : budget_.spend(cost, now);
+}
+
 void Gallery::paint(Slot slot, std::unique_lock<std::mutex>& lock, const std::stop_token& stop) {
   Easel& before = easels_.at(slot);
   const bool moved = before.moved();
@@ -177,14 +185,10 @@ void Gallery::paint(Slot slot, std::unique_lock<std::mutex>& lock, const std::st
   if (found == easels_.end()) return;
   Easel& easel = found->second;
   if (painting) {
-    if (moved && evaluates_each_pixel(scene))
-      easel.seconds_per_pixel = painting->kernel_ms / 1e3 / static_cast<double>(scene.size.pixels());
-    easel.grain = grain;
     exhibit.finished = Clock::now();
-    if (painting->kernel_ms > slow_milliseconds) untaken_ = exhibit.finished;
-    const Seconds cost = cost_of(*painting);
+    easel.grain = grain;
     if (moved) easel.for_the_user = steered;
-    easel.held_until = easel.for_the_user ? Clock::time_point{} : budget_.spend(cost, exhibit.finished);
+    count_time(easel, *painting, moved, exhibit.finished);
     exhibit.coarse = grain > 1;
     exhibit.painting = std::make_shared<const Painting>(*painting);
   } else if (exhibit.compiling ? built != built_ : moved && exhibit.problem.empty()) {

@@ -68,6 +68,7 @@ class Gallery {
   Seconds cost_of(const Painting& painting);
   [[nodiscard]] std::uint32_t first_grain(const Easel& easel) const;
   [[nodiscard]] bool gives_way(Slot slot, const Scene* refined, bool steered) const;
+  void count_time(Easel& easel, const Painting& painting, bool moved, Clock::time_point now);
   void paint(Slot slot, std::unique_lock<std::mutex>& lock, const std::stop_token& stop);
 
   Painter painter_;
